@@ -1,0 +1,89 @@
+"""One thing to compare: an R expression, and the Python that should give the same."""
+
+import contextlib
+import io
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rparity.base._frames import as_vector
+from rparity.base._stream import Position, private_stream
+
+Kind = Literal["text", "labels", "numbers"]
+
+# Each probe starts from this seed on both sides, since some predictions draw.
+PROBE_SEED = 1
+# R echoes the call as it was typed, which is no part of the answer.
+CALL_ECHO = r"^Call:.*?\n *\n|^rpart\(formula.*?\n *\n"
+
+
+class Answer(NamedTuple):
+    """Lines of text, labels, or numbers row by row; `width` is the length of a row."""
+
+    kind: Kind
+    values: list[Any]
+    width: int = 1
+
+
+@dataclass(frozen=True)
+class Probe:
+    """In `r`, the model is `m` and its data are `data`.
+
+    Numbers agree within `tolerance` of R's value, or within `floor` of the answer's largest.
+    """
+
+    name: str
+    kind: Kind
+    r: str
+    ours: Callable[[], Any]
+    tolerance: float = 0.0
+    floor: float = 0.0
+    ignored: str = ""  # a pattern for parts of a text that are not compared
+
+    def our_answer(self) -> Answer:
+        """rparity's side."""
+        printed = io.StringIO()
+        with private_stream(Position(PROBE_SEED)), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with contextlib.redirect_stdout(printed):
+                value = self.ours()
+        if self.kind == "text":
+            return self.text_answer(printed.getvalue() if value is None else f"{value}\n")
+        if self.kind == "labels":
+            cells = value.to_numpy().ravel() if isinstance(value, pd.DataFrame) else value
+            return Answer("labels", as_vector(cells, self.name).texts())
+        array = np.asarray(value, dtype=float)
+        return Answer("numbers", array.ravel().tolist(), array.shape[-1] if array.ndim > 1 else 1)
+
+    def text_answer(self, printed: str) -> Answer:
+        """The lines of a printed text that are compared."""
+        if self.ignored:
+            printed = re.sub(self.ignored, "", printed, flags=re.MULTILINE | re.DOTALL)
+        return Answer("text", printed.removesuffix("\n").split("\n"))
+
+
+def text(name: str, r: str, ours: Callable[[], Any], *, ignored: str = CALL_ECHO) -> Probe:
+    """What `r` prints, against `print(ours())`, or what `ours` prints if it returns None."""
+    return Probe(name, "text", r, ours, ignored=ignored)
+
+
+def labels(name: str, r: str, ours: Callable[[], Any]) -> Probe:
+    """`as.character(r)` against the labels of `ours()`; a matrix goes row by row."""
+    return Probe(name, "labels", r, ours)
+
+
+def numbers(
+    name: str, r: str, ours: Callable[[], Any], *, tolerance: float = 1e-9, floor: float = 1e-13
+) -> Probe:
+    """The numbers of `r` against those of `ours()`; a matrix goes row by row. NA equals NaN."""
+    return Probe(name, "numbers", r, ours, tolerance, floor)
+
+
+def exact(name: str, r: str, ours: Callable[[], Any]) -> Probe:
+    """Numbers that must agree to the bit."""
+    return Probe(name, "numbers", r, ours)

@@ -1,0 +1,22 @@
+"""Random problems for differential.py: a module for each engine.
+
+A module has `problem(rng) -> Problem`. It may also have
+`excuse(problem, model, report) -> str | None`, to name a cause for which R's own answer cannot
+be repeated; such fits are counted apart, and never as agreeing.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A call `function(formula, data, **arguments)`, whose arguments are plain values."""
+
+    function: str  # such as "rparity.rpart.rpart"
+    formula: str
+    data: pd.DataFrame
+    arguments: dict[str, Any] = field(default_factory=dict)
+    seed: int = 1

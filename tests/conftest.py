@@ -1,0 +1,82 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rparity import seeded
+from rparity.testing import RError
+from rparity.testing._golden import check_golden
+from rparity.testing._question import Question, question_about
+from rparity.testing._rscript import find_rscript
+
+TESTS = Path(__file__).parent
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("live_r"):
+        try:
+            find_rscript(marker.args)
+        except RError as error:
+            pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def _fresh_stream():
+    with seeded(1, sample_kind="Rejection"):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    import matplotlib.pyplot as plt
+
+    plt.close("all")
+
+
+@pytest.fixture
+def golden(request):
+    """Hold a test to R's recorded answers, in tests/fixtures/<test file>/<test name>.json.
+
+    golden(model)                  the engine's standard probes, as in assert_matches_r
+    golden(model, probe, ...)      these probes only, about `m` and `data`
+    golden(None, probe, ...)       probes about no model
+    `code` is more R to run before the probes, `packages` more to load, and each further keyword
+    a data frame that R gets under that name. `r_fails_on` names the probes that R cannot answer.
+    """
+    module = request.path.relative_to(TESTS).with_suffix("")
+    name = re.sub(r"[^\w.]+", "-", request.node.name.removeprefix("test_")).strip("-")
+    folder = TESTS / "fixtures" / module.parent / module.name.removeprefix("test_")
+    calls = []
+
+    def check(model, *probes, code="", packages=(), r_fails_on=(), **frames):
+        __tracebackhide__ = True
+        question = Question(probes) if model is None else question_about(model, probes or None)
+        asked = {f"probe {probe.name}": probe.r for probe in probes if probe.r != probe.name}
+        question = replace(
+            question,
+            code=f"{question.code}\n{code}",
+            packages=[*question.packages, *packages],
+            frames=question.frames | frames,
+            call_facts=question.call_facts | asked | ({"code": code} if code else {}),
+        )
+        calls.append(question)
+        suffix = f"-{len(calls)}" if len(calls) > 1 else ""
+        report = check_golden(question, folder / f"{name}{suffix}.json")
+        assert set(report.unanswered) == set(r_fails_on), report
+
+    return check
