@@ -1,1 +1,1 @@
-"""How work is run: compiled kernels, threads, progress and interruption."""
+"""How work is run: compiled kernels, threads, progress, interruption and files."""

@@ -17,6 +17,7 @@ from numba.core.dispatcher import Dispatcher
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -36,7 +37,7 @@ def helper(function: Function) -> Function:
 
     Calling it from Python crashes the interpreter.
     """
-    return cast(Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
+    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
 
 
 class _Cache(FunctionCache):

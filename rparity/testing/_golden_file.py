@@ -2,11 +2,10 @@
 
 import json
 import math
-import os
-import secrets
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rparity._runtime.files import replace_file
 from rparity.testing._ask import Reply
 from rparity.testing._errors import GoldenFileError
 from rparity.testing._probe import Answer
@@ -35,18 +34,9 @@ def write_recording(path: Path, recording: Recording) -> None:
         **recording.facts,
         "answers": {name: _stored(answer) for name, answer in recording.reply.answers.items()},
     }
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(_laid_out(document) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, f"{_laid_out(document)}\n".encode())
     except OSError as error:
         raise GoldenFileError(f"Cannot write the golden file {path}: {error}.") from None
 
