@@ -25,7 +25,19 @@ def kernel(function: Function) -> Function:
 
     It releases the GIL, divides as C does, and is never reordered by fast-math.
     """
-    compiled = numba.njit(**_OPTIONS)(function)
+    return _cached(function, _OPTIONS)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Like `kernel`, for code that allocates and returns no arrays.
+
+    Without reference counts it compiles faster, and calls its helpers faster.
+    """
+    return _cached(function, {**_OPTIONS, "_nrt": False})
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
+    compiled = numba.njit(**options)(function)
     # With no writable folder at all Numba cannot cache, and compiles in each process instead.
     with contextlib.suppress(RuntimeError):
         compiled._cache = _Cache(function)

@@ -23,12 +23,12 @@ def format_numbers(
     """
     numbers = [float(value) + 0.0 for value in values]
     finite = {number for number in numbers if math.isfinite(number)}
-    style = _common_style(finite, digits, nsmall, scientific) if finite else ""
+    style, width = _common_style(finite, digits, nsmall, scientific) if finite else ("", 0)
     texts = [
         format(number, style) if math.isfinite(number) else _special(number, missing)
         for number in numbers
     ]
-    width = max(map(len, texts), default=0)
+    width = max([width, *map(len, texts)])
     return [text.rjust(width) for text in texts]
 
 
@@ -71,21 +71,25 @@ def _negligible_p(eps: float, digits: int, width_of_others: int) -> str:
     return f"<{gap}{format_number(eps, digits)}"
 
 
-def _common_style(numbers: set[float], digits: int, nsmall: int, scientific: bool | None) -> str:
+def _common_style(
+    numbers: set[float], digits: int, nsmall: int, scientific: bool | None
+) -> tuple[str, int]:
+    """The format of all the numbers, and their least width."""
     shapes = [(number < 0, *_significant_digits(abs(number), digits)) for number in numbers]
     decimals = max(max(0, shown - exponent - 1) for _, shown, exponent in shapes)
+    whole_width = max(
+        negative + _whole_digits(abs(number), exponent, digits)
+        for number, (negative, _, exponent) in zip(numbers, shapes, strict=True)
+    )
     mantissa_decimals = max(shown for _, shown, _ in shapes) - 1
+    sign_width = any(negative for negative, _, _ in shapes)
+    exponent_width = 5 if any(abs(exponent) >= 100 for _, _, exponent in shapes) else 4
+    scientific_width = sign_width + 1 + bool(mantissa_decimals) + mantissa_decimals + exponent_width
     if scientific is None:
-        whole_width = max(
-            negative + _whole_digits(abs(number), exponent, digits)
-            for number, (negative, _, exponent) in zip(numbers, shapes, strict=True)
-        )
-        sign_width = any(negative for negative, _, _ in shapes)
-        exponent_width = 5 if any(abs(exponent) >= 100 for _, _, exponent in shapes) else 4
-        mantissa_width = 1 + mantissa_decimals + bool(mantissa_decimals)
-        fixed_width = whole_width + decimals + bool(decimals)
-        scientific = fixed_width > sign_width + mantissa_width + exponent_width
-    return f".{mantissa_decimals}e" if scientific else f".{max(decimals, nsmall)}f"
+        scientific = whole_width + bool(decimals) + decimals > scientific_width
+    if scientific:
+        return f".{mantissa_decimals}e", scientific_width
+    return f".{max(decimals, nsmall)}f", 0
 
 
 def _significant_digits(size: float, digits: int) -> tuple[int, int]:
