@@ -7,4 +7,5 @@ dependencies:
   - r-partykit=1.2_27
   - r-rpart=4.1.27
   - r-survival
-  - r-titanic # the source of an example data set
+  - r-th.data # this and the next are sources of example data
+  - r-titanic

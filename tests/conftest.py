@@ -1,3 +1,4 @@
+import functools
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from rparity import seeded
 from rparity.testing import RError
+from rparity.testing._ask import ask
 from rparity.testing._golden import check_golden
 from rparity.testing._question import Question, question_about
-from rparity.testing._rscript import find_rscript
 
 TESTS = Path(__file__).parent
 
@@ -26,12 +27,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--require-r", action="store_true", help="fail, not skip, tests that need R")
+
+
+@functools.cache
+def why_no_r(packages):
+    try:
+        ask(Question([], packages=packages))
+    except RError as error:
+        return str(error)
+    return None
+
+
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("live_r"):
-        try:
-            find_rscript(marker.args)
-        except RError as error:
-            pytest.skip(str(error))
+        if reason := why_no_r(marker.args):
+            (pytest.fail if item.config.getoption("require_r") else pytest.skip)(reason)
 
 
 @pytest.fixture(autouse=True)

@@ -36,7 +36,7 @@ def _by_rejection(stream: Stream, n: int, p: float) -> int:
     radius = int(2.195 * math.sqrt(n * p * (1 - p)) - 4.6 * (1 - p)) + 0.5
     centre = mode + 0.5
     left, right = centre - radius, centre + radius
-    height = 0.134 + 20.5 / (15.3 + centre)
+    height = 0.134 + 20.5 / (15.3 + mode)
     left_slope = (peak - left) / (peak - left * p)
     right_slope = (right - peak) / (right * (1 - p))
     left_rate = left_slope * (1 + 0.5 * left_slope)

@@ -88,6 +88,12 @@ class Vector:
             np.where(self.values < 0, np.nan, self.values + 1.0) if self.is_coded else self.values
         )
 
+    def moments(self) -> np.ndarray:
+        """Dates or times as NumPy's."""
+        seconds = self.values * SECONDS_PER_DAY if self.kind == "date" else self.values
+        with np.errstate(all="ignore"):
+            return np.rint(seconds * 1e6).astype("datetime64[us]")
+
     def texts(self) -> list[str | None]:
         """R's `as.character`, with None for NA."""
         coded = self if self.is_coded else self.as_factor()
@@ -145,6 +151,6 @@ def _labels(kind: Kind, values: Floats) -> list[str]:
     if kind == "integer":
         return [str(int(value)) for value in values]
     if kind in ("date", "datetime"):
-        moments = pd.to_datetime(values, unit="D" if kind == "date" else "s")
-        return [str(moment).removesuffix(" 00:00:00") for moment in moments]
+        texts = np.datetime_as_string(Vector(kind, values).moments(), unit="s")
+        return [str(text).removesuffix("T00:00:00").replace("T", " ") for text in texts]
     return [number_label(value) for value in values]

@@ -47,7 +47,7 @@ def lexemes(text: str) -> Iterator[Lexeme]:
             f"The formula has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. "
             "Write . for all other columns."
         )
-    previous, depth, place = Lexeme("infix", ""), 0, 0
+    previous, depth, place, signs = Lexeme("infix", ""), 0, 0, 0
     while place < len(text):
         match = _TOKEN.match(text, place)
         if not match:
@@ -55,7 +55,8 @@ def lexemes(text: str) -> Iterator[Lexeme]:
         if match.lastgroup != "space":
             previous = _lexeme(match, previous, depth)
             depth += (previous.role in ("call", "group")) - (previous.role == "close")
-            check_nesting(depth)
+            signs = signs + 1 if previous.role == "prefix" else 0
+            check_nesting(depth + signs)
             yield previous
         place = match.end()
     if depth or previous.role not in ("operand", "close"):

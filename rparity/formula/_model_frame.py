@@ -43,7 +43,7 @@ def _pandas_columns(name: str, vector: Vector) -> dict[str, Any]:
     if vector.kind in ("logical", "integer"):
         return {name: pd.array(vector.values, "boolean" if vector.kind == "logical" else "Int64")}
     if vector.kind in ("date", "datetime"):
-        return {name: pd.to_datetime(vector.values, unit="D" if vector.kind == "date" else "s")}
+        return {name: vector.moments()}
     if vector.values.size == len(vector):
         return {name: vector.values.ravel()}
     suffixes = vector.columns or [""] * vector.values.shape[1]

@@ -70,6 +70,8 @@ def unary(sign: str, x: Vector) -> Vector:
 
 def binary(sign: str, x: Vector, y: Vector) -> Vector:
     """`x sign y`."""
+    if (x.is_coded and y.is_matrix) or (x.is_matrix and y.is_coded):
+        raise FormulaError(f"{sign} cannot join a matrix with text or a factor")
     if sign in _COMPARISONS:
         return _compared(sign, x, y)
     if sign == "%in%":
@@ -86,6 +88,8 @@ def binary(sign: str, x: Vector, y: Vector) -> Vector:
 
 def _arithmetic_kind(sign: str, x: Vector, y: Vector) -> Kind:
     moments = [vector.kind for vector in (x, y) if vector.kind in ("date", "datetime")]
+    if moments and sign not in ("+", "-"):
+        raise FormulaError(f"{sign} is not defined for dates; use as.numeric() first")
     if moments == ["date", "date"] or not moments:
         return "integer" if are_whole(x, y) and sign not in ("/", "^") else "double"
     if len(moments) == 2:

@@ -8,7 +8,7 @@ from formulaic.parser.algos import tokens_to_ast
 from formulaic.parser.types import ASTNode, Operator, OperatorResolver, Token
 
 from rparity._errors import FormulaError
-from rparity.formula._lexer import check_nesting, lexemes
+from rparity.formula._lexer import Lexeme, check_nesting, lexemes
 from rparity.formula._syntax import (
     Argument,
     Chain,
@@ -37,6 +37,7 @@ _PRECEDENCE = (
     ("^", "prefix-", "prefix+"),
     ("call", "prefix("),
 )
+_LOOSER_THAN_NEGATION = frozenset(",=~|&")
 
 
 class _ROperators(OperatorResolver):
@@ -82,26 +83,36 @@ def parse_expression(text: str) -> Expression:
     try:
         tree = tokens_to_ast(_tokens(text), _OPERATORS)
     except FormulaSyntaxError:
-        raise FormulaError(
-            f"Cannot read {text[:80]!r}: a ! or ~ follows another operator. Put it in brackets."
-        ) from None
+        raise FormulaError(f"Cannot read {text[:80]!r}: a ~ follows another operator.") from None
     return _converted(tree, 0)
 
 
 def _tokens(text: str) -> Iterator[Token]:
     previous_role = ""
-    for role, word, value in lexemes(text):
+    # The parser takes no ! after a tighter operator, so each gets brackets as far as it reaches.
+    negations = [0]  # those still open, within each of the text's own brackets
+    for role, word, value in [*lexemes(text), Lexeme("close", "")]:
+        if role == "close" or (role == "infix" and word in _LOOSER_THAN_NEGATION):
+            yield from [Token(")", kind="context")] * negations[-1]
+            negations[-1] = 0
         if role == "operand":
             yield _Operand(value)
-        elif role in ("prefix", "infix"):
-            yield Token(word if role == "infix" else f"prefix{word}", kind="operator")
-        else:
-            # The parser drops brackets, so an operator beside each keeps what they meant.
-            if role != "close":
-                yield Token("call" if role == "call" else "prefix(", kind="operator")
-            elif previous_role == "call":
-                yield _Operand(None)
-            yield Token(word, kind="context")
+        elif role == "infix":
+            yield Token(word, kind="operator")
+        elif role == "prefix":
+            if word == "!":
+                negations[-1] += 1
+                yield Token("(", kind="context")
+            yield Token(f"prefix{word}", kind="operator")
+        elif role != "close":
+            # The parser drops brackets, so an operator before each keeps what it meant.
+            yield Token("call" if role == "call" else "prefix(", kind="operator")
+            yield Token("(", kind="context")
+            negations.append(0)
+        elif word:
+            yield from [_Operand(None)] * (previous_role == "call")
+            yield Token(")", kind="context")
+            negations.pop()
         previous_role = role
 
 

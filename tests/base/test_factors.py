@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rparity import ArgumentError, DataError, base, datasets
+from rparity.base import cut, factor, prop_table, relevel, table
+from rparity.testing._probe import labels, text
+
+ASCII = [
+    "_z",
+    "<5",
+    ">5",
+    "10",
+    "9",
+    "a",
+    "A",
+    "a b",
+    "a_b",
+    "a-b",
+    "ab",
+    "aB",
+    "Ab",
+    "Z",
+    "",
+    "NA",
+]
+
+
+@pytest.mark.parametrize(
+    "extra", [[], ["é", "e", "Łódź", "lodz", "ß", "東京", "Émile"]], ids=["ascii", "unicode"]
+)
+def test_levels_are_in_rs_order(golden, extra):
+    data = pd.DataFrame({"x": (ASCII + extra)[::-1]})
+    golden(
+        None,
+        labels("levels", "levels(factor(data$x))", lambda: factor(data["x"]).categories),
+        data=data,
+    )
+
+
+def test_factor_relevel_and_cut(golden):
+    pairs = {
+        "factor(c(10, 9, 1e5, 0.1 + 0.2, 0.3, NA))": factor([10, 9, 1e5, 0.1 + 0.2, 0.3, None]),
+        'factor(c(1, 0, 2), 0:1, c("no", "yes"))': factor([1, 0, 2], [0, 1], ["no", "yes"]),
+        "factor(c(TRUE, NA, FALSE))": factor([True, None, False]),
+        'relevel(factor(c("a", "b", "c")), "c")': relevel(["a", "b", "c"], "c"),
+        "cut(1:10, 3)": cut(range(1, 11), 3),
+        "cut(c(5, 5), 2)": cut([5, 5], 2),
+        "cut(c(1, 1.0001), c(1, 1.00005, 2), right = FALSE)": cut(
+            [1, 1.0001], [1, 1.00005, 2], right=False
+        ),
+        "cut(c(-1, 3), c(-Inf, 2, 2.5))": cut([-1, 3], [-np.inf, 2, 2.5]),
+        "cut(c(1, 3), c(0, 2, Inf))": cut([1, 3], [0, 2, np.inf]),
+    }
+    golden(
+        None,
+        *(
+            labels(
+                r,
+                f"f <- {r}; c(levels(f), as.character(f))",
+                lambda f=f: [*f.categories, *f.astype(object)],
+            )
+            for r, f in pairs.items()
+        ),
+    )
+
+
+def test_tables_print_as_in_r(golden):
+    d = datasets.titanic().head(150)
+    both = table(predicted=d["Embarked"], actual=d["Survived"])
+    pairs = {
+        "table(sex = Sex)": table(sex=d["Sex"]),
+        "table(data$Age)": table(d["Age"]),
+        "table(data$Sex, data$Pclass)": table(d["Sex"], d["Pclass"]),
+        "table(s = Sex, age = Age)": table(s=d["Sex"], age=d["Age"]),
+        'table(data[c("Sex", "Pclass")])': table(d[["Sex", "Pclass"]]),
+        "prop.table(table(data$Pclass))": prop_table(table(d["Pclass"])),
+        "both": both,
+        "prop.table(both)": prop_table(both),
+        "prop.table(both, 1)": prop_table(both, 1),
+        "round(prop.table(both, 2), 2)": base.round(prop_table(both, 2), 2),
+    }
+    golden(
+        None,
+        *(text(r, f"with(data, {r})", lambda t=t: t) for r, t in pairs.items()),
+        code="both <- table(predicted = data$Embarked, actual = data$Survived)",
+        data=d,
+    )
+
+
+def test_a_table_is_a_pandas_object():
+    confusion = table(["a", "b", "b", None], ["a", "b", "a", "a"])
+    assert np.diag(confusion).sum() / np.sum(confusion) == 2 / 3
+    assert confusion.loc["b", "a"] == 1
+    assert confusion.sum(axis=1).tolist() == [1, 2]
+    assert "&lt;b&gt;" in table(["<b>"], ["x"])._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: relevel(["north", "south"], "nort"), ArgumentError, "Did you mean 'north'"),
+        (lambda: factor([1, 2], labels=["a", "b", "c"]), ArgumentError, "3 values"),
+        (lambda: factor([1, 2], [1, 1]), ArgumentError, "repeats '1'"),
+        (lambda: factor([1, "a"]), DataError, "'int', 'str'"),
+        (lambda: cut(["a"], 2), DataError, "needs numbers"),
+        (lambda: cut([1], [1, 1]), ArgumentError, "different numbers"),
+        (lambda: table([1], [1, 2]), DataError, "one length"),
+    ],
+)
+def test_errors(call, error, message):
+    with pytest.raises(error, match=message):
+        call()

@@ -1,0 +1,135 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rparity import DataError, datasets
+from rparity.base import load, read_csv, read_csv2, readRDS
+from rparity.base._frames import column, row_name
+from rparity.base._names import quoted_text
+from rparity.testing._probe import exact, labels
+
+FILES = Path(__file__).parents[1] / "fixtures" / "files"
+R_CLASSES = {"double": "numeric", "date": "Date", "datetime": "POSIXct"}
+TEXTS = {
+    "types": "a,b,c,d,e,f,g,h,i\nT,true,1,a,None,1,,3000000000,0x1A\nF,False,,,N/A,N/A,,1,2\n"
+    'NA,NA,NA,"NA",nan,2,,NA,1e2\n',
+    "names": ",a b,a b,1x,x (%),a.b, if,é\n1,2,3,4,5,6,7,8\n",
+    "blanks": 'a,b,c,d\n1 , x,"007", 5\n\n2,y ,"8",6\n3\n',
+    "row names": "a,b\nfirst,1,2\nsecond,3,Inf\n",
+    "quotes": 'a,b\n"x, ""y""",-.5\n"two\nlines",+1.\n',
+    "header only": "a,b\n",
+}
+
+
+def described(frame, r="d"):
+    """Probes of the names, types and values of a data frame."""
+    vectors = [column(frame, name) for name in frame]
+    classes = [R_CLASSES.get(vector.kind, vector.kind) for vector in vectors]
+    yield labels(f"names {r}", f"names({r})", lambda: list(frame))
+    yield labels(f"rows {r}", f"rownames({r})", lambda: [row_name(label) for label in frame.index])
+    yield labels(f"classes {r}", f"sapply({r}, function(x) class(x)[1])", lambda: classes)
+    for number, vector in enumerate(vectors, start=1):
+        values = f"{r}[[{number}]]"
+        if vector.is_coded:
+            yield labels(values, values, vector.texts)
+        else:
+            yield exact(values, values, vector.numbers)
+        if vector.is_factor:
+            yield labels(f"levels {values}", f"levels({values})", lambda v=vector: v.levels)
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_read_csv(golden, name):
+    frame = read_csv(io.StringIO(TEXTS[name]), stringsAsFactors=True)
+    code = f"d <- read.csv(text = {quoted_text(TEXTS[name])}, stringsAsFactors = TRUE)"
+    golden(None, *described(frame), code=code)
+
+
+def test_read_csv2_with_options(golden):
+    text = "title\nid;a;b;c\nr1;1,5;1.5;-\nr2;2;1.234,5;x\n"
+    frame = read_csv2(io.StringIO(text), skip=1, na_strings=["-"], row_names="id")
+    code = (
+        f'd <- read.csv2(text = {quoted_text(text)}, skip = 1, na.strings = "-", row.names = "id")'
+    )
+    golden(None, *described(frame), code=code)
+
+
+def test_numbers_have_rs_last_bit(golden):
+    rng = np.random.default_rng(1)
+    candidates = [f"{value:.15g}" for value in rng.random(60_000)]
+    text = "x\n" + "\n".join(candidates)
+    read = read_csv(io.StringIO(text))["x"]
+    unusual = [c for c, value in zip(candidates, read, strict=True) if float(c) != value]
+    assert len(unusual) > 5
+    extreme = [f"{rng.random():.22f}e{exponent}" for exponent in range(-200, 200, 10)]
+    text = "x\n" + "\n".join(unusual + extreme)
+    golden(
+        None,
+        *described(read_csv(io.StringIO(text))),
+        code=f"d <- read.csv(text = {quoted_text(text)})",
+    )
+
+
+def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
+    (tmp_path / "d.csv").write_bytes("\ufeffa,b\r\n1,é\r\n".encode())
+    pd.testing.assert_frame_equal(read_csv(tmp_path / "d.csv"), read_csv(io.StringIO("a,b\n1,é\n")))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a\né\n".encode("cp1252"), "fileEncoding='cp1252'"),
+        (b"a,b\n1,2\n1,2,3,4\n", "line 3"),
+        (b"a\n1,2,3\n", "more columns than column names"),
+        (b"", "not a table"),
+        (None, "Cannot read"),
+    ],
+)
+def test_unreadable_files(tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "d.csv").write_bytes(content)
+    with pytest.raises(DataError, match=message):
+        read_csv(tmp_path / "d.csv")
+
+
+def test_rds(golden):
+    code = 'd <- readRDS("tests/fixtures/files/typed.rds")'
+    golden(None, *described(readRDS(FILES / "typed.rds")), code=code)
+
+
+def test_rdata(golden):
+    frames = load(FILES / "several.RData")
+    assert list(frames) == ["named", "chosen", "tibble_like"]
+    probes = [probe for name, frame in frames.items() for probe in described(frame, name)]
+    golden(None, *probes, code='load("tests/fixtures/files/several.RData")')
+
+
+def test_the_wrong_r_file(tmp_path):
+    with pytest.raises(DataError, match=r"use load\(\)"):
+        readRDS(FILES / "several.RData")
+    with pytest.raises(DataError, match=r"use readRDS\(\)"):
+        load(FILES / "typed.rds")
+    (tmp_path / "cut.rds").write_bytes((FILES / "typed.rds").read_bytes()[:100])
+    with pytest.raises(DataError, match="Cannot read"):
+        readRDS(tmp_path / "cut.rds")
+
+
+@pytest.mark.parametrize(
+    ("name", "in_r"),
+    [
+        ("iris", "d <- iris"),
+        ("mtcars", "d <- mtcars"),
+        ("GBSG2", "d <- TH.data::GBSG2"),
+        (
+            "titanic",
+            "d <- with(titanic::titanic_train, data.frame(Survived = factor(Survived), Pclass = "
+            "factor(Pclass), Sex, Age, Fare, Embarked, stringsAsFactors = TRUE))",
+        ),
+    ],
+    ids=lambda value: value if value.isalnum() else "",
+)
+def test_example_data_are_rs(golden, name, in_r):
+    golden(None, *described(getattr(datasets, name)()), code=in_r)
