@@ -89,10 +89,10 @@ def _median(values: Floats) -> float:
 
 
 def _combine(first: Vector, /, *others: Vector) -> Vector:
-    vectors = [first, *others]
+    vectors = [_as_numeric(vector) if vector.is_matrix else vector for vector in (first, *others)]
     if any(vector.is_coded for vector in vectors):
         return Vector.of_texts([text for vector in vectors for text in vector.texts()])
-    values = np.concatenate([vector.values.ravel(order="F") for vector in vectors])
+    values = np.concatenate([vector.values for vector in vectors])
     if all(vector.kind == "logical" for vector in vectors):
         return Vector("logical", values)
     return Vector("integer" if are_whole(*vectors) else "double", values)

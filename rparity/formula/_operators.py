@@ -83,7 +83,12 @@ def binary(sign: str, x: Vector, y: Vector) -> Vector:
         decisive = (left == 0) | (right == 0) if sign == "&" else (abs(left) > 0) | (abs(right) > 0)
         unknown = (np.isnan(left) | np.isnan(right)) & ~decisive
         return like(_logical(decisive == (sign == "|"), unknown), x, y, kind="logical")
-    return like(_ARITHMETIC[sign](left, right), x, y, kind=_arithmetic_kind(sign, x, y))
+    values, kind = _ARITHMETIC[sign](left, right), _arithmetic_kind(sign, x, y)
+    if kind == "integer":
+        # Python's integers stand for R's doubles too, so a large result is no overflow here.
+        values[np.isinf(values)] = np.nan
+        kind = "double" if (np.abs(values) >= 2**31).any() else kind
+    return like(values, x, y, kind=kind)
 
 
 def _arithmetic_kind(sign: str, x: Vector, y: Vector) -> Kind:

@@ -34,7 +34,8 @@ class Answer(NamedTuple):
 class Probe:
     """In `r`, the model is `m` and its data are `data`.
 
-    Numbers agree within `tolerance` of R's value, or within `floor` of the answer's largest.
+    Numbers agree within `tolerance` of R's value, within `floor` of the answer's largest,
+    or within `absolute`.
     """
 
     name: str
@@ -43,6 +44,8 @@ class Probe:
     ours: Callable[[], Any]
     tolerance: float = 0.0
     floor: float = 0.0
+    absolute: float = 0.0
+    same_line: Callable[[str, str], bool] | None = None  # may accept R's line and an unequal one
     ignored: str = ""  # a pattern for parts of a text that are not compared
 
     def our_answer(self) -> Answer:
@@ -67,9 +70,16 @@ class Probe:
         return Answer("text", printed.removesuffix("\n").split("\n"))
 
 
-def text(name: str, r: str, ours: Callable[[], Any], *, ignored: str = CALL_ECHO) -> Probe:
+def text(
+    name: str,
+    r: str,
+    ours: Callable[[], Any],
+    *,
+    ignored: str = CALL_ECHO,
+    same_line: Callable[[str, str], bool] | None = None,
+) -> Probe:
     """What `r` prints, against `print(ours())`, or what `ours` prints if it returns None."""
-    return Probe(name, "text", r, ours, ignored=ignored)
+    return Probe(name, "text", r, ours, ignored=ignored, same_line=same_line)
 
 
 def labels(name: str, r: str, ours: Callable[[], Any]) -> Probe:
@@ -78,10 +88,16 @@ def labels(name: str, r: str, ours: Callable[[], Any]) -> Probe:
 
 
 def numbers(
-    name: str, r: str, ours: Callable[[], Any], *, tolerance: float = 1e-9, floor: float = 1e-13
+    name: str,
+    r: str,
+    ours: Callable[[], Any],
+    *,
+    tolerance: float = 1e-9,
+    floor: float = 1e-13,
+    absolute: float = 0.0,
 ) -> Probe:
     """The numbers of `r` against those of `ours()`; a matrix goes row by row. NA equals NaN."""
-    return Probe(name, "numbers", r, ours, tolerance, floor)
+    return Probe(name, "numbers", r, ours, tolerance, floor, absolute)
 
 
 def exact(name: str, r: str, ours: Callable[[], Any]) -> Probe:

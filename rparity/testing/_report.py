@@ -84,11 +84,11 @@ def _first_difference(probe: Probe, theirs: Answer, ours: Answer) -> str | None:
 
 def _disagreements(probe: Probe, theirs: list, ours: list) -> list[int]:
     if probe.kind != "numbers":
-        return [
-            place for place, pair in enumerate(zip(theirs, ours, strict=True)) if pair[0] != pair[1]
-        ]
+        accepted = probe.same_line or (lambda *_: False)
+        pairs = enumerate(zip(theirs, ours, strict=True))
+        return [place for place, (r, own) in pairs if r != own and not accepted(r, own)]
     expected = np.array(theirs, dtype=float)
-    floor = probe.floor * np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    floor = probe.absolute + probe.floor * np.abs(expected[np.isfinite(expected)]).max(initial=0)
     with np.errstate(over="ignore"):
         agree = np.isclose(ours, expected, rtol=probe.tolerance, atol=floor, equal_nan=True)
     return np.flatnonzero(~agree).tolist()
