@@ -92,7 +92,7 @@ class Call:
         if start or self.draws or (self.start.chosen and not self.start.draws):
             lines += seed_code(start or self.start)
         for call in (self.expression(data_name), *self.steps):
-            lines.append(f"m <- {r_code(call, _CODE_WIDTH)}")
+            lines.append(f"m <- {_readable(call)}")
         return "\n".join(lines)
 
 
@@ -101,6 +101,17 @@ def seed_code(position: Position) -> list[str]:
     kind = ', sample.kind = "Rounding"' if position.sample_kind == "Rounding" else ""
     skip = [f"invisible(runif({position.draws}))  # the draws made before the fit"]
     return [f"set.seed({position.seed}{kind})", *(skip if position.draws else [])]
+
+
+def _readable(call: FunctionCall) -> str:
+    """The call on one line if it is short, and otherwise with a line for each argument."""
+    if len(r_code(call)) <= _CODE_WIDTH:
+        return r_code(call)
+    arguments = [
+        (f"{quoted_name(name)} = " if name else "") + r_code(value, _CODE_WIDTH)
+        for name, value in call.arguments
+    ]
+    return f"{call.function}(\n  " + ",\n  ".join(arguments) + "\n)"
 
 
 def _is_long(value: Any) -> bool:
