@@ -1,0 +1,6 @@
+"""Quinlan's C5.0, as in R's package C50: trees, rule sets and boosting."""
+
+from rparity.c50._control import C5_0Control
+from rparity.c50._fit import C5_0
+
+__all__ = ["C5_0", "C5_0Control"]

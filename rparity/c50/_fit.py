@@ -1,0 +1,134 @@
+"""R's `C5.0`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rparity._arguments import flag, strict, whole_number
+from rparity._errors import ArgumentError, warn
+from rparity._model.call import Call
+from rparity._model.control import resolve_control
+from rparity.base._stream import current_stream
+from rparity.c50._cases import read_cases
+from rparity.c50._control import C5_0Control, C50Control
+from rparity.c50._costs import cost_matrix, costs_in_force
+from rparity.c50._inputs import Inputs, formula_and_data, model_frame
+from rparity.c50._model import C50Model
+from rparity.c50._result import train
+from rparity.formula._deparse import deparse
+from rparity.formula._quote import call_of
+from rparity.formula._request import Request
+from rparity.formula._syntax import Argument, Expression, Formula, FunctionCall, Name
+
+
+@strict
+def C5_0(
+    formula: Any = None,
+    data: Any = None,
+    *,
+    x: Any = None,
+    y: Any = None,
+    trials: int = 1,
+    rules: bool = False,
+    weights: Any = None,
+    costs: Any = None,
+    subset: Any = None,
+    na_action: str | None = None,
+    env: Mapping[str, Any] | None = None,
+    control: C50Control | Mapping[str, Any] | None = None,
+    **controls: Any,
+) -> C50Model:
+    """Fit a C5.0 tree or rule set, as `C5_0("y ~ .", data)` or as `C5_0(x, y)`.
+
+    trials: the number of boosting trials, from 1 to 100.
+    rules: turn each tree into a set of rules.
+    weights: case weights, as an R expression or an array.
+    costs: a matrix with the cost of predicting the row's class for the column's.
+    subset: the rows to use. The control of that name goes through `C5_0Control`, as does `seed`.
+    na_action: by default "na.pass", since C5.0 handles missing values itself.
+    control: the result of `C5_0Control`, whose other arguments can also be given here.
+    """
+    has_formula = isinstance(formula, str | Formula)
+    formula, data = _formula_and_data(formula, data, x, y)
+    trials, rules = whole_number("trials", trials, 1, 100), flag("rules", rules)
+    if "seed" in controls or isinstance(subset, bool | np.bool_):
+        raise ArgumentError(
+            "C5.0's own seed and subset go through its control object, as in "
+            "control=C5_0Control(seed=1, subset=False). For R's random stream, use set_seed()."
+        )
+    request = Request.of(
+        formula, data, weights=weights, subset=subset, na_action=na_action, env=env
+    )
+    frame = model_frame(request)
+    cases = read_cases(frame)
+    matrix = None if costs is None else cost_matrix(costs, cases.schema.levels)
+    control = resolve_control(C5_0, C5_0Control, C50Control, control, controls)
+    if control.bands > 2 and not rules:
+        warn("rule banding only works with rules; 'rules' was changed to TRUE")
+
+    call = _call(request, control, trials, rules, matrix)
+    in_force = costs_in_force(matrix, cases.schema.levels)
+    result = train(cases, control, trials, rules or control.bands > 2, in_force)
+    inputs = Inputs(
+        predictors=cases.schema.predictors,
+        in_terms=frozenset(frame.terms.inputs),
+        response=frame.response.take(frame.rows[:0]),
+        replay=frame.replay,
+        training_values=cases.values,
+        index=frame.index,
+        rows=frame.rows,
+    )
+    return C50Model(
+        call.finished(frame.made_factors), _echo(call, has_formula), inputs, result, matrix
+    )
+
+
+def _formula_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[str | Formula, Any]:
+    """Tell the two forms of the call apart."""
+    if isinstance(formula, str | Formula):
+        if x is None and y is None and data is not None:
+            return formula, data
+    elif (formula is None) != (x is None) and (data is None) != (y is None):
+        return formula_and_data(x if formula is None else formula, y if data is None else data)
+    raise ArgumentError(
+        'C5_0() takes either a formula and data, as in C5_0("y ~ .", data), '
+        "or predictors and classes, as in C5_0(x, y)."
+    )
+
+
+def _call(
+    request: Request, control: C50Control, trials: int, rules: bool, costs: pd.DataFrame | None
+) -> Call:
+    """A call from which R gets the same seed, and leaves its stream in the same place."""
+    start, draw = current_stream().position, control._draw
+    if draw and draw.after == start:
+        start, control = draw.before, replace(control, seed=None)
+    elif draw and not draw.before.chosen:
+        # No later run has this seed. It matters only to a sample, which then cannot be repeated.
+        if control.sample:
+            start = replace(start, chosen=False)
+        else:
+            control = replace(control, seed=0)
+    arguments = {
+        "trials": trials if trials > 1 else None,
+        "rules": rules or None,
+        "control": control if control._r_arguments() else None,
+        "costs": None if costs is None else _cost_expression(costs),
+    }
+    return Call("C50", "C5.0", request, arguments, start=start)
+
+
+def _cost_expression(costs: pd.DataFrame) -> Expression:
+    names = call_of("list", list(costs.index), list(costs.columns))
+    return call_of("matrix", costs.to_numpy().ravel(), nrow=len(costs), byrow=True, dimnames=names)
+
+
+def _echo(call: Call, has_formula: bool) -> str:
+    arguments = call.expression().arguments
+    if has_formula:
+        return deparse(FunctionCall("C5.0.formula", arguments))
+    given = (Argument("x", Name("x")), Argument("y", Name("y")), *arguments[2:])
+    return deparse(FunctionCall("C5.0.default", given))

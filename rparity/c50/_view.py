@@ -1,0 +1,63 @@
+"""A tree for the picture, with its nodes numbered from 1 in preorder."""
+
+from dataclasses import replace
+from typing import Literal
+
+from rparity._errors import ArgumentError
+from rparity.c50._cases import Predictor, Schema
+from rparity.c50._conditions import Condition, branch_conditions
+from rparity.c50._tree import LEAST_WEIGHT, Tree, children, listed
+from rparity.c50._tree_text import weight_text
+from rparity.tree._view import Bars, Branch, Node, TreeView
+
+
+def tree_view(tree: Tree, schema: Schema, subtree: int = 1) -> TreeView:
+    """The part of the tree under the node of that number. Empty leaves are left out."""
+    nodes, viewed, number = listed(tree), [], 0
+    waiting: list[tuple[int, int | None, Branch | None]] = [(0, None, None)]
+    while waiting:
+        place, parent, branch = waiting.pop()
+        node, number = nodes[place], number + 1
+        is_shown = parent is not None or number == subtree
+        below = [child for child in children(node) if nodes[child].weight >= LEAST_WEIGHT]
+        predictor = schema.predictors[node.predictor]
+        if below:
+            conditions = branch_conditions(tree, node, predictor.width)
+            position = len(viewed) if is_shown else None
+            waiting += [
+                (child, position, _branch(conditions[child - node.first], predictor))
+                for child in reversed(below)
+            ]
+        if is_shown and below:
+            viewed.append(
+                Node(number, parent, None if parent is None else branch, (predictor.name,))
+            )
+        elif is_shown:
+            viewed.append(
+                _leaf(tree, place, schema, Node(number, parent, None if parent is None else branch))
+            )
+    if not viewed:
+        raise ArgumentError(f"subtree must be a node from 1 to {number}, not {subtree}.")
+    return TreeView(viewed)
+
+
+def _leaf(tree: Tree, place: int, schema: Schema, bare: Node) -> Node:
+    node, class_weights = tree.nodes[place], tree.class_weights[place].astype(float)
+    shares = class_weights / (class_weights.sum() or 1)
+    size = f"n = {weight_text(node['weight'])}"
+    return replace(
+        bare,
+        lines=(schema.levels[node["label"]], size, f"err = {1 - shares[node['label']]:.1%}"),
+        title=f"Node {bare.number} ({size})",
+        panels=(Bars(schema.levels, tuple(shares.tolist())),),
+    )
+
+
+def _branch(condition: Condition, predictor: Predictor) -> Branch:
+    if condition.values is None:
+        shown = f"{'>' if condition.is_above else '≤'} {condition.cut:.7g}"
+        operator: Literal[">", "<="] = ">" if condition.is_above else "<="
+        return Branch(predictor.name, predictor.label, operator, condition.cut, shown)
+    levels = tuple(predictor.values[value] for value in condition.values)
+    shown = f"= {levels[0]}" if len(levels) == 1 else f"{{{', '.join(levels)}}}"
+    return Branch(predictor.name, predictor.label, "in", levels, shown)
