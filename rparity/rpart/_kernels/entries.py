@@ -1,0 +1,121 @@
+"""Rows in the order of each predictor, sorted once and then only filtered.
+
+An entry is a row's position with three flags, so that a search never has to read the predictor.
+"""
+
+import math
+
+from rparity._runtime.kernel import helper, lean_kernel
+from rparity.base._arrays import Floats, Ints
+from rparity.rpart._kernels.columns import number_at
+from rparity.rpart._kernels.records import Record
+
+ROW = (1 << 28) - 1
+NEW_VALUE = 1 << 28  # the value has changed since the entry before; a missing one can carry this
+MISSING = 1 << 29
+WEIGHTLESS = 1 << 30
+UNSCORED = MISSING | WEIGHTLESS
+
+_LONGEST_STABLE_RANGE = 11
+SORT_STACK = 64
+
+
+@lean_kernel
+def sort_entries(keys: Floats, rows: Ints, entries: Ints, stack: Ints) -> bool:
+    """Sort `keys`, and fill `entries` with `rows` in that order; returns whether any is missing."""
+    has_gaps = False
+    for row in range(len(keys)):
+        missing = not math.isfinite(keys[row])
+        keys[row] = 0.0 if missing else keys[row]
+        entries[row] = rows[row] | (MISSING if missing else 0)
+        has_gaps |= missing
+    _quicksort(keys, entries, stack)
+    last = math.nan
+    for place in range(len(keys)):
+        if not entries[place] & MISSING:
+            entries[place] |= NEW_VALUE if keys[place] != last else 0
+            last = keys[place]
+    return has_gaps
+
+
+@helper
+def _quicksort(keys: Floats, entries: Ints, stack: Ints) -> None:
+    """R's unstable sort. Its order among equal keys is the order of all later sums."""
+    stack[0], stack[1], top = 0, len(keys) - 1, 2
+    while top:
+        top -= 2
+        first, last = stack[top], stack[top + 1]
+        while last - first >= _LONGEST_STABLE_RANGE:
+            lower_end, upper_start = _partition(keys, entries, first, last)
+            # The longer part waits, which keeps the stack short.
+            if lower_end - first > last - upper_start:
+                stack[top], stack[top + 1], first = first, lower_end, upper_start
+            else:
+                stack[top], stack[top + 1], last = upper_start, last, lower_end
+            top += 2
+        _insertion_sort(keys[first : last + 1], entries[first : last + 1])
+
+
+@helper
+def _partition(keys: Floats, entries: Ints, first: int, last: int) -> tuple[int, int]:
+    a, b, c = keys[first], keys[(first + last) // 2], keys[last]
+    pivot = max(min(a, b), min(max(a, b), c))
+    low, high = first, last
+    while low < high:
+        while keys[low] < pivot:
+            low += 1
+        while keys[high] > pivot:
+            high -= 1
+        if low < high:
+            if keys[low] != keys[high]:
+                keys[low], keys[high] = keys[high], keys[low]
+                entries[low], entries[high] = entries[high], entries[low]
+            low, high = low + 1, high - 1
+    while low > first and keys[low] >= pivot:
+        low -= 1
+    while high < last and keys[high] <= pivot:
+        high += 1
+    return low, high
+
+
+@helper
+def _insertion_sort(keys: Floats, entries: Ints) -> None:
+    for end in range(1, len(keys)):
+        key, entry, place = keys[end], entries[end], end
+        while place and keys[place - 1] > key:
+            keys[place], entries[place] = keys[place - 1], entries[place - 1]
+            place -= 1
+        keys[place], entries[place] = key, entry
+
+
+@lean_kernel
+def divide_entries(entries: Ints, sides: Ints, left: Ints, right: Ints) -> None:
+    """Copy each entry to its row's side, if it has one. `left` may be `entries` itself.
+
+    Both sides are written without a branch, so each needs room for one entry more than it gets.
+    """
+    lefts = rights = new_on_left = new_on_right = 0
+    for entry in entries:
+        side = sides[entry & ROW]
+        is_left, is_right = side & 1, side >> 1
+        # A change of value is handed on to the next entry of each side.
+        new_on_left |= entry & NEW_VALUE
+        new_on_right |= entry & NEW_VALUE
+        left[lefts] = entry | new_on_left
+        right[rights] = entry | new_on_right
+        lefts += is_left
+        rights += is_right
+        new_on_left &= is_left - 1
+        new_on_right &= is_right - 1
+
+
+@helper
+def cut_before(column: Record, entries: Ints, place: int, skipped: int) -> float:
+    """The midpoint between an entry's value and the one before it that lacks these flags."""
+    before = place - 1
+    while entries[before] & skipped:
+        before -= 1
+    return (
+        number_at(column.address, entries[before] & ROW)
+        + number_at(column.address, entries[place] & ROW)
+    ) / 2

@@ -1,0 +1,86 @@
+"""Splitting one node: choosing its splits, and sending its rows to the children."""
+
+import sys
+
+from rparity._runtime.kernel import helper
+from rparity.base._arrays import Ints
+from rparity.rpart._kernels.columns import level_at
+from rparity.rpart._kernels.entries import ROW, divide_entries
+from rparity.rpart._kernels.records import (
+    LEFT,
+    NOWHERE,
+    RIGHT,
+    Record,
+    Records,
+    Response,
+    Scratch,
+    Store,
+)
+from rparity.rpart._kernels.routing import side_of, surrogate_side
+from rparity.rpart._kernels.summaries import weight_of
+
+LARGEST_FINITE = sys.float_info.max
+
+
+@helper
+def apply_primary(
+    response: Response, entries: Ints, split: Record, column: Record, store: Store, sides: Ints
+) -> tuple[float, float]:
+    """Give each row the side of the primary split; returns the weights sent left and right."""
+    left = right = 0.0
+    for entry in entries:
+        row = entry & ROW
+        side = side_of(split, column, store.level_sides, row, LARGEST_FINITE)
+        sides[row] = side
+        left += weight_of(response, row) * (side & 1)
+        right += weight_of(response, row) * (side >> 1)
+    return left, right
+
+
+@helper
+def places_every_row(split: Record, column: Record, level_sides: Ints) -> bool:
+    """Whether the split has a side for any row of the data."""
+    for level in range(column.levels):
+        if level_sides[split.first_level + level] == NOWHERE:
+            return False
+    return not column.has_gaps
+
+
+@helper
+def apply_surrogates(
+    entries: Ints, node: Record, columns: Records, store: Store, usesurrogate: int, sides: Ints
+) -> None:
+    """Give a side to the rows that lack the primary split's predictor."""
+    primary = columns[store.splits[node.first_split].column]
+    for entry in entries:
+        row = entry & ROW
+        # A weightless row whose level has no side is not missing, and stays.
+        if sides[row] == NOWHERE and not (primary.levels and level_at(primary.address, row) >= 0):
+            side, place = surrogate_side(node, columns, store, row, LARGEST_FINITE)
+            if side != NOWHERE:
+                store.splits[place].rows += 1
+            elif usesurrogate == 2:
+                side = node.majority
+            sides[row] = side
+
+
+@helper
+def heavier_side(left: float, right: float) -> int:
+    """The majority's side, if there is a majority."""
+    return LEFT if left > right else RIGHT if right > left else NOWHERE
+
+
+@helper
+def divide_rows(orders: Ints, step: Record, rows: int, scratch: Scratch) -> None:
+    """In every order, put the node's left rows first and its right rows next."""
+    lefts = rights = 0
+    for entry in orders[0][step.start : step.start + rows]:
+        lefts += scratch.sides[entry & ROW] & 1
+        rights += scratch.sides[entry & ROW] >> 1
+    step.left_rows, step.right_rows = lefts, rights
+    for line in range(len(orders)):
+        entries = orders[line][step.start : step.start + rows]
+        divide_entries(entries, scratch.sides, entries, scratch.spare)
+        right = entries[lefts:]
+        for place in range(rights):
+            right[place] = scratch.spare[place]

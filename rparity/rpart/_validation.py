@@ -1,0 +1,113 @@
+"""Cross-validation, with R's folds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rparity._errors import ArgumentError, RQuirkWarning, warn
+from rparity.base._arithmetic import plain_sum
+from rparity.base._arrays import Bools, Floats, Ints
+from rparity.base._sampling import draw_from_pool
+from rparity.base._stream import current_stream
+from rparity.rpart._control import Xval
+from rparity.rpart._grower import Grower, Grown
+from rparity.rpart._kernels.errors import Errors, add_errors
+from rparity.rpart._kernels.records import NOISE, NOWHERE, RIGHT
+from rparity.rpart._kernels.routing import send_down
+from rparity.rpart._kernels.splitting import LARGEST_FINITE
+
+
+class Folds(NamedTuple):
+    """Each row's fold. Those from 1 to `size` are held out in turn."""
+
+    labels: Ints
+    size: int
+
+
+class Fold(NamedTuple):
+    """One fold's tree, and where its held-out rows end in it."""
+
+    number: int
+    alpha: float
+    share: float  # its training weight over that of the fold before
+    grown: Grown
+    rows: Ints
+    ends: Ints
+
+
+def draw_folds(xval: Xval, omitted: Bools) -> Folds:
+    """The folds of the rows that `na_action` has not `omitted`."""
+    rows = len(omitted) - int(np.count_nonzero(omitted))
+    if isinstance(xval, int):
+        if not xval:
+            return Folds(np.empty(0, np.int32), 0)
+        labels = draw_from_pool(current_stream(), rows, rows) % xval + 1
+        return Folds(labels.astype(np.int32), min(xval, max(rows, 2)))
+    if len(xval) not in (rows, len(omitted)):
+        raise ArgumentError(f"xval has {len(xval)} labels, but the fit has {rows} rows.")
+    labels = np.array(xval) if len(xval) == rows else np.array(xval)[~omitted]
+    size = len(np.unique(labels))
+    if size > 1 and (labels.min() < 1 or labels.max() > size):
+        warn(
+            f"As in R, only the rows whose xval is 1 to {size} are ever held out. "
+            "Number the folds from 1, without gaps.",
+            RQuirkWarning,
+        )
+    return Folds(labels, size)
+
+
+class Validation:
+    """R grows the folds one after another. Here they grow at once, and `settled` checks them."""
+
+    def __init__(self, grower: Grower, folds: Folds) -> None:
+        self._grower, self._labels = grower, folds.labels
+        self.plans: list[tuple[int, float, float]] = []
+        response, alpha = grower.response, grower.alpha
+        self._total = before = np.float64(plain_sum(response.weights))
+        for number in range(1, folds.size + 1):
+            training = folds.labels != number
+            weight = plain_sum(response.weights[training]) if response.weighted else training.sum()
+            with np.errstate(all="ignore"):
+                share, before = float(weight / before), np.float64(weight)
+            alpha *= share
+            self.plans.append((number, alpha, share))
+
+    def grow(self, plan: tuple[int, float, float], largest: float = 0.0) -> Fold:
+        """Grow the fold of one of `plans`."""
+        grower, (number, alpha, _) = self._grower, plan
+        grown = grower.grow_fold(self._labels != number, alpha, largest)
+        rows, majority = np.flatnonzero(self._labels == number), grown.store.nodes["majority"]
+        ends, last_resort = rows.copy(), np.where(majority == NOWHERE, RIGHT, majority)
+        if not grower.job.stopped:
+            use = grower.control.usesurrogate
+            send_down(grower.columns.records, grown.store, use, LARGEST_FINITE, last_resort, ends)
+        return Fold(*plan, grown, rows, ends)
+
+    def settled(
+        self, folds: list[Fold], largest: float, thresholds: Floats
+    ) -> Iterator[tuple[Fold, Floats]]:
+        """R's folds in turn, each with the thresholds on its own scale.
+
+        What R takes for noise depends on the `largest` improvement of all earlier trees. A fold
+        that has used a split that would have been noise is grown again.
+        """
+        for fold, plan in zip(folds, self.plans, strict=True):
+            if not fold.grown.smallest_used > largest * NOISE:
+                fold = self.grow(plan, largest)
+            largest, thresholds = max(largest, fold.grown.largest), thresholds * fold.share
+            # A row never moves back up the tree, whatever the order of the thresholds.
+            yield fold, np.fmin.accumulate(np.nan_to_num(thresholds, nan=np.inf, posinf=np.inf))
+
+    def errors(self, folds: list[Fold], largest: float, complexities: Floats) -> Floats:
+        """The summed error at each of these complexities, and its standard error, as two rows."""
+        grower, errors = self._grower, Errors(*np.zeros((3, len(complexities))))
+        by_roots = grower.target.has_rates and grower.target.parms["method"] == 2
+        with np.errstate(all="ignore"):
+            between = np.sqrt(complexities[:-1] * complexities[1:])
+            thresholds = np.concatenate([10 * complexities[:1], between])
+            for fold, limits in self.settled(folds, largest, thresholds):
+                held_out = fold.grown.store, fold.rows, fold.ends
+                add_errors(grower.response, by_roots, *held_out, limits, errors, grower.job.signals)
+            spread = np.sqrt(errors.squares - errors.sums * errors.sums / self._total)
+        return np.array([errors.sums, spread])
