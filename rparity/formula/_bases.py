@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-from formulaic.transforms import poly as orthogonal_polynomials
 
 from rparity._errors import FormulaError, warn
-from rparity.base._arithmetic import column_mean, long_sum, quantiles
+from rparity.base._arithmetic import column_mean, long_sum, mean, quantiles
 from rparity.base._arrays import Floats
 from rparity.base._vector import Vector
 from rparity.formula._operators import binary, numbers_of
+from rparity.formula._polynomials import by_recurrence, column_sums, orthogonal_polynomials
 from rparity.formula._scalars import is_true, one_number
 
 Constants = dict[str, Any]
@@ -27,12 +27,24 @@ def poly(
         powers = (Vector("double", np.array([power + 1.0])) for power in range(count))
         base = Vector("double", values)
         return _numbered(np.column_stack([binary("^", base, power).values for power in powers]))
-    if not constants:
-        if not np.isfinite(values).all():
-            raise FormulaError("missing and infinite values are not allowed in poly")
-        if count >= len(np.unique(values)):
-            raise FormulaError("degree must be less than the number of distinct values")
-    return _numbered(np.asarray(orthogonal_polynomials(values, count, _state=constants)))
+    if constants:
+        monic = by_recurrence(values, constants["centres"], constants["squares"])
+    else:
+        monic = _fitted_polynomials(constants, values, count)
+    return _numbered((monic / np.sqrt(constants["squares"]))[:, 1:])
+
+
+def _fitted_polynomials(constants: Constants, values: Floats, degree: int) -> Floats:
+    if not np.isfinite(values).all():
+        raise FormulaError("missing and infinite values are not allowed in poly")
+    centre = mean(values)
+    centred = values - centre
+    monic = orthogonal_polynomials(centred, degree) if degree < len(np.unique(values)) else None
+    if monic is None:
+        raise FormulaError("degree must be less than the number of clearly distinct values")
+    constants["squares"] = column_sums(monic**2)
+    constants["centres"] = column_sums(centred[:, None] * monic**2) / constants["squares"] + centre
+    return monic
 
 
 def scale(
@@ -91,6 +103,8 @@ def natural_spline(
     if not constants:
         constants["knots"] = _knots(values, df, knots, Boundary_knots, 4, 2 - first)
     splines, boundary = _splines(constants["knots"], 4), constants["knots"][[0, -1]]
+    if np.isin(constants["knots"][4:-4], boundary).any():
+        raise FormulaError("ties put an interior knot on a boundary knot; give other knots")
     inside = np.clip(values, *boundary)
     basis = splines(inside) + (values - inside)[:, None] * splines(inside, nu=1)
     rotation, _ = np.linalg.qr(splines(boundary, nu=2)[:, first:].T, mode="complete")
@@ -117,9 +131,24 @@ def _knots(
     else:
         count = max(0, _count("df", df, 1) - columns_without_knots) if len(inside) else 0
         interior = quantiles(inside, np.linspace(0, 1, count + 2)[1:-1]) if count else np.empty(0)
+        interior = _off_the_boundary(interior, low, high)
     if len(interior) > _MOST_COLUMNS or not ((interior >= low) & (interior <= high)).all():
         raise FormulaError("knots must lie within the boundary knots, and be at most 1,000")
     return np.concatenate([[low] * order, interior, [high] * order])
+
+
+def _off_the_boundary(knots: Floats, *boundary: float) -> Floats:
+    """Move knots that ties put on the boundary an eighth of the way to the next knot."""
+    moved = knots.copy()
+    for limit in boundary:
+        others = moved[moved != limit]
+        if len(others):
+            moved[moved == limit] += (others[np.abs(others - limit).argmin()] - limit) / 8
+        elif len(moved):
+            warn("all interior knots match a boundary knot")
+    if (moved != knots).any():
+        warn("shoving 'interior' knots matching boundary knots to inside")
+    return moved
 
 
 def _splines(knots: Floats, order: int) -> Any:

@@ -1,0 +1,33 @@
+"""Orthogonal polynomials, for `poly` and for the contrasts of ordered factors."""
+
+import numpy as np
+
+from rparity.base._arithmetic import long_sum
+from rparity.base._arrays import Floats
+from rparity.formula._householder import Householder
+
+
+def orthogonal_polynomials(centred: Floats, degree: int) -> Floats | None:
+    """The monic polynomials of degrees 0 to `degree`, or None if rounding makes them dependent."""
+    with np.errstate(over="ignore"):
+        powers = np.column_stack([centred**power for power in range(degree + 1)])
+    if not np.isfinite(powers).all():
+        return None
+    qr = Householder(powers)
+    if len(qr.kept) <= degree:
+        return None
+    return np.column_stack([qr.basis_vector(*pair) for pair in enumerate(qr.upper.diagonal())])
+
+
+def column_sums(matrix: Floats) -> Floats:
+    """R's `colSums`."""
+    return np.array([long_sum(column) for column in matrix.T])
+
+
+def by_recurrence(values: Floats, centres: Floats, squares: Floats) -> Floats:
+    """The same polynomials at other values, from their weighted centres and squared lengths."""
+    columns = [np.ones(len(values)), values - centres[0]]
+    for degree in range(1, len(squares) - 1):
+        ratio = squares[degree] / squares[degree - 1]
+        columns.append((values - centres[degree]) * columns[-1] - ratio * columns[-2])
+    return np.column_stack(columns)

@@ -1,0 +1,65 @@
+"""How much each row matters: leverage, standardised residuals and Cook's distance."""
+
+import numpy as np
+import pandas as pd
+
+from rparity.base._arithmetic import long_sum
+from rparity.base._arrays import Floats
+from rparity.stats._fit import Fit
+from rparity.stats._least_squares import leverages
+from rparity.stats._links import EPSILON
+
+
+class Influence:
+    """The measures of one fit, for all its rows. Those that divide by zero are NaN."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+        roots = np.sqrt(fit.estimate.weights)
+        self.hat = leverages(fit.cases.matrix(), roots, fit.estimate.solution)
+        self._pearson = fit.residuals("pearson")
+        self._deviance = fit.residuals("deviance")
+        # R takes residuals that are far below the typical one for rounding noise.
+        sizes = np.abs(self._deviance)
+        is_noise = sizes < 100 * EPSILON * np.median(sizes[fit.has_weight])
+        self._deviance = np.where(is_noise, 0, self._deviance)
+
+    @np.errstate(all="ignore")
+    def standardised(self, kind: str) -> Floats:
+        """R's `rstandard`."""
+        if kind == "predictive":
+            return _finite(self._deviance / (1 - self.hat))
+        residuals = self._pearson if kind == "pearson" else self._deviance
+        return _finite(residuals / np.sqrt(self._fit.dispersion * (1 - self.hat)))
+
+    @np.errstate(all="ignore")
+    def studentised(self) -> Floats:
+        """R's `rstudent`."""
+        fit, hat, residuals = self._fit, self.hat, self._deviance
+        own_share = np.where(hat < 1, residuals**2 / (1 - hat), 0)
+        spread_without = np.sqrt((long_sum(residuals**2) - own_share) / (fit.df_residual - 1))
+        if fit.is_linear:
+            return _finite(residuals / (spread_without * np.sqrt(1 - hat)))
+        sizes = np.sqrt(residuals**2 + hat * self._pearson**2 / (1 - hat))
+        signed = _finite(np.sign(residuals) * sizes)
+        return signed if fit.family._fixes_dispersion else signed / spread_without
+
+    @np.errstate(all="ignore")
+    def cooks_distances(self) -> Floats:
+        """R's `cooks.distance`."""
+        fit, hat = self._fit, self.hat
+        return _finite(
+            (self._pearson / (1 - hat)) ** 2 * hat / (fit.dispersion * fit.estimate.rank)
+        )
+
+
+def of_weighted_rows(fit: Fit, values: Floats, excluded: float = np.nan) -> pd.Series:
+    """The values less the rows without weight; a row that na.exclude removed has `excluded`."""
+    has_weight = fit.frame.padded(fit.by_row(fit.has_weight.astype(float))).to_numpy()
+    return fit.frame.padded(fit.by_row(values)).mask(np.isnan(has_weight), excluded)[
+        has_weight != 0
+    ]
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isinf(values), np.nan, values)

@@ -1,0 +1,96 @@
+"""Link functions, with R's clamps at the extremes."""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from rparity.base._arrays import Floats
+
+EPSILON = sys.float_info.epsilon
+_LOGIT_LIMIT = 30
+_PROBIT_LIMIT = -special.ndtri(EPSILON)
+_CAUCHIT_LIMIT = 1 / math.tan(math.pi * EPSILON)
+
+Elementwise = Callable[[Floats], Floats]
+
+
+class Link(NamedTuple):
+    """Between the mean and the linear predictor; `slope` is the derivative of `inverse`."""
+
+    function: Elementwise
+    inverse: Elementwise
+    slope: Elementwise
+    allows: Callable[[Floats], bool] = lambda predictor: True
+
+
+def all_positive(values: Floats) -> bool:
+    """Whether all values are finite and above zero."""
+    return bool(values.min() > 0 and values.max() < math.inf)
+
+
+def _logistic(predictor: Floats) -> Floats:
+    odds = np.exp(predictor)
+    odds[predictor < -_LOGIT_LIMIT] = EPSILON
+    odds[predictor > _LOGIT_LIMIT] = 1 / EPSILON
+    return odds / (1 + odds)
+
+
+def _logistic_slope(predictor: Floats) -> Floats:
+    odds = np.exp(predictor)
+    slope = odds / np.square(1 + odds)
+    slope[np.abs(predictor) > _LOGIT_LIMIT] = EPSILON
+    return slope
+
+
+def _cauchy_probability(predictor: Floats) -> Floats:
+    x = np.clip(predictor, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)
+    tail = np.arctan(1 / x) / math.pi  # keeps its digits far out, where 0.5 + ... would not
+    return np.where(np.abs(x) > 1, (x > 0) - tail, 0.5 + np.arctan(x) / math.pi)
+
+
+def _cauchy_quantile(mean: Floats) -> Floats:
+    quantile = np.sign(mean - 0.5) / np.tan(math.pi * np.minimum(mean, 1 - mean))
+    return np.where(np.abs(mean - 0.5) == 0.25, np.sign(mean - 0.5), quantile)
+
+
+def _cloglog_slope(predictor: Floats) -> Floats:
+    rate = np.exp(np.minimum(predictor, 700))
+    return _floored(rate * np.exp(-rate))
+
+
+def _floored(values: Floats) -> Floats:
+    return np.maximum(values, EPSILON)
+
+
+LINKS = {
+    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+    "probit": Link(
+        special.ndtri,
+        lambda eta: special.ndtr(np.clip(eta, -_PROBIT_LIMIT, _PROBIT_LIMIT)),
+        lambda eta: _floored(np.exp(-0.5 * eta * eta) * (1 / math.sqrt(math.tau))),
+    ),
+    "cauchit": Link(
+        _cauchy_quantile, _cauchy_probability, lambda eta: _floored(1 / (math.pi * (1 + eta * eta)))
+    ),
+    "cloglog": Link(
+        lambda mu: np.log(-np.log(1 - mu)),
+        lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
+        _cloglog_slope,
+    ),
+    "identity": Link(np.copy, np.copy, np.ones_like),
+    "log": Link(np.log, lambda eta: _floored(np.exp(eta)), lambda eta: _floored(np.exp(eta))),
+    "sqrt": Link(np.sqrt, np.square, lambda eta: 2 * eta, all_positive),
+    "1/mu^2": Link(
+        lambda mu: 1 / mu**2,
+        lambda eta: 1 / np.sqrt(eta),
+        lambda eta: -1 / (2 * eta**1.5),
+        all_positive,
+    ),
+    "inverse": Link(
+        np.reciprocal, np.reciprocal, lambda eta: -1 / eta**2, lambda eta: all_positive(np.abs(eta))
+    ),
+}

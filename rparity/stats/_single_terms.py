@@ -1,0 +1,166 @@
+"""R's `drop1` and `add1`: the model with one term less, or one more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rparity._arguments import number
+from rparity._errors import warn
+from rparity._runtime.job import Job
+from rparity.base._arrays import Floats
+from rparity.base._format import format_number
+from rparity.formula._update import change_of_terms, updated_terms
+from rparity.stats._anova import formula_lines
+from rparity.stats._cases import Cases, checked_matrix
+from rparity.stats._fit import Fit, gaussian_misfit
+from rparity.stats._scope import Candidate
+from rparity.stats._tables import Anova, Column
+from rparity.stats._significance import chi_squared_column, chosen_test, f_column, score
+
+
+class Criterion(NamedTuple):
+    """The arguments that drop1, add1 and step share."""
+
+    scale: float
+    k: float
+    test: str | None
+
+    @classmethod
+    def of(cls, fit: Fit, scale: float, k: float, test: str | None) -> Self:
+        """Check them."""
+        options = ("Chisq", "LRT", "F") if fit.is_linear else ("Chisq", "LRT", "F", "Rao")
+        return cls(number("scale", scale, 0), number("k", k), chosen_test(test, options))
+
+
+@dataclass(frozen=True)
+class _Trials:
+    """The present model, followed by each changed one."""
+
+    sign: int  # 1 where terms are added, and -1 where they are dropped
+    rows: int
+    ranks: Floats
+    deviances: Floats
+    scores: Floats
+
+    def gains(self, values: Floats) -> Floats:
+        """How much lower the values are in the larger model of each pair."""
+        return self.sign * (values[0] - values[1:]) + 0.0
+
+
+def deletions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -> Anova:
+    """Each term is dropped by deleting its columns; the others are not coded anew."""
+    x, present = fit.cases.matrix(), fit.estimate
+    found = [(present.rank, present.deviance, np.nan)]
+    with Job("drop1", len(candidates)) as job:
+        for candidate in candidates:
+            smaller = fit.refitted(x[:, ~_columns_of(fit.cases, [candidate.variables])])
+            is_scored = criterion.test == "Rao"
+            rao = score(smaller, x, fit.cases.design.intercept) if is_scored else np.nan
+            found.append((smaller.rank, smaller.deviance, rao))
+            job.advance()
+    trials = _Trials(-1, len(x), *np.array(found).T)
+    return _table(fit, "deletions", candidates, trials, criterion)
+
+
+def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -> Anova:
+    """All candidates are coded together, on the rows that are complete in all of them."""
+    change = change_of_terms("+", [candidate.expression for candidate in candidates])
+    formula = updated_terms(fit.frame.terms.formula, change).formula
+    cases = fit.other_cases(replace(fit.request, formula=formula))
+    if len(cases.frame) < len(fit.frame):
+        warn(f"using the {len(cases.frame)}/{len(fit.frame)} rows from a combined fit")
+    x, own = checked_matrix(cases), _columns_of(cases, [*map(frozenset, fit.frame.terms.terms)])
+    own |= cases.design.assign == 0
+    present = fit.refitted(x[:, own], cases)
+    found = [(present.rank, present.deviance, np.nan)]
+    with Job("add1", len(candidates)) as job:
+        for candidate in candidates:
+            wider = x[:, own | _columns_of(cases, [candidate.variables])]
+            larger = fit.refitted(wider, cases)
+            is_scored = criterion.test == "Rao"
+            rao = score(present, wider, cases.design.intercept) if is_scored else np.nan
+            found.append((larger.rank, larger.deviance, rao))
+            job.advance()
+    trials = _Trials(1, len(x), *np.array(found).T)
+    return _table(fit, "additions", candidates, trials, criterion)
+
+
+def _columns_of(cases: Cases, wanted: list[frozenset[str]]) -> np.ndarray:
+    is_wanted = [frozenset(term) in wanted for term in cases.frame.terms.terms]
+    return np.array([False, *is_wanted])[cases.design.assign]
+
+
+@np.errstate(all="ignore")
+def _table(
+    fit: Fit, title: str, candidates: Sequence[Candidate], trials: _Trials, criterion: Criterion
+) -> Anova:
+    dfs = _below_none(-trials.gains(trials.ranks) + 0.0)
+    columns = {
+        "Df": dfs,
+        **(_lm_columns if fit.is_linear else _glm_columns)(fit, trials, criterion),
+    }
+    if criterion.test == "F":
+        columns |= _f_columns(fit, trials, dfs)
+    elif criterion.test:
+        columns |= _chi_squared_columns(fit, trials, dfs, criterion)
+    heading = [f"Single term {title}", "", "Model:", *formula_lines(fit)]
+    if criterion.scale:
+        heading += ["", f"scale:  {format_number(criterion.scale)} ", ""]
+    return Anova("\n".join(heading), ["<none>", *(one.label for one in candidates)], columns)
+
+
+def _below_none(values: Floats) -> Column:
+    return [None, *values.tolist()]
+
+
+def _misfits(fit: Fit, trials: _Trials, scale: float) -> Floats:
+    """Minus twice the log-likelihoods, up to a constant that they share."""
+    if fit.family.family == "gaussian":
+        return gaussian_misfit(trials.deviances, trials.rows, scale)
+    return trials.deviances / (scale or fit.dispersion)
+
+
+def _lm_columns(fit: Fit, trials: _Trials, criterion: Criterion) -> dict[str, Column]:
+    values = _misfits(fit, trials, criterion.scale) + criterion.k * trials.ranks
+    return {
+        "Sum of Sq": _below_none(trials.gains(trials.deviances)),
+        "RSS": trials.deviances.tolist(),
+        "Cp" if criterion.scale else "AIC": values.tolist(),
+    }
+
+
+def _glm_columns(fit: Fit, trials: _Trials, criterion: Criterion) -> dict[str, Column]:
+    values = _misfits(fit, trials, criterion.scale) + criterion.k * trials.ranks
+    values += fit.step_criterion(0, criterion.k)[1] - values[0]
+    aic = {} if np.isnan(values).all() else {"AIC": values.tolist()}
+    return {"Deviance": trials.deviances.tolist(), **aic}
+
+
+def _chi_squared_columns(
+    fit: Fit, trials: _Trials, dfs: Column, criterion: Criterion
+) -> dict[str, Column]:
+    dispersion = criterion.scale or fit.dispersion
+    if criterion.test == "Rao":
+        name = "Rao score" if dispersion == 1 else "scaled Rao sc."
+        gains = trials.scores[1:] / dispersion
+    else:
+        name = "LRT" if dispersion == 1 else "scaled dev."
+        gains = trials.gains(_misfits(fit, trials, criterion.scale))
+    statistics = _below_none(np.maximum(gains, 0))
+    p_values = {"Pr(>Chi)": chi_squared_column(statistics, dfs)}
+    return p_values if fit.is_linear else {name: statistics, **p_values}
+
+
+def _f_columns(fit: Fit, trials: _Trials, dfs: Column) -> dict[str, Column]:
+    if fit.family._fixes_dispersion:
+        warn(f"F test assumes 'quasi{fit.family.family}' family")
+    gains, counts = trials.gains(trials.deviances), np.array(dfs[1:], dtype=float)
+    if not fit.is_linear:
+        gains = np.maximum(gains, 0)
+    is_adding = trials.sign > 0
+    dfs_residual = fit.df_residual - counts * is_adding
+    values = gains / counts / ((trials.deviances[0] - gains * is_adding) / dfs_residual)
+    statistics = [None, *(f if df else None for f, df in zip(values.tolist(), counts, strict=True))]
+    return {"F value": statistics, "Pr(>F)": f_column(statistics, dfs, [0, *dfs_residual])}
