@@ -1,0 +1,42 @@
+"""The command `rparity`."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from rparity._errors import RParityError
+from rparity.cli._options import parse_options
+
+__all__ = ["main"]
+
+_FAILED = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    try:
+        options = parse_options(sys.argv[1:] if argv is None else argv)
+        from rparity.cli._commands import run  # only now, so that --help is quick
+
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")  # type: ignore[assignment]
+            status = run(options)
+        sys.stdout.flush()
+    except RParityError as error:
+        _say(f"error: {error}")
+        return _FAILED
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python would flush the closed pipe again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return status
+
+
+def _say(message: str) -> None:
+    print(f"rparity: {message}", file=sys.stderr)
