@@ -54,6 +54,7 @@ class ConditionalTree(Model):
     _weights: Floats
     _fitted: Ints  # the position of each training row's leaf
     _index: pd.Index
+    _rows: Ints  # the positions of the training rows in the data
     _replay: Replay
     _estimated: bool  # whether R's own p-values are random estimates
 

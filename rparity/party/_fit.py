@@ -71,6 +71,7 @@ def ctree(
         _weights=training.response.weights,
         _fitted=fitted,
         _index=frame.index,
+        _rows=frame.rows,
         _replay=frame.replay,
         _estimated=grower.estimated,
         _control=chosen,

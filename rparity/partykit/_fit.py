@@ -1,0 +1,126 @@
+"""partykit's `ctree`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rparity._arguments import strict
+from rparity._ctree.data import (
+    level_scores,
+    refuse_missing_response,
+    refuse_unsupported,
+    training_data,
+)
+from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, warn
+from rparity._model.call import Call
+from rparity._model.control import resolve_control
+from rparity.base._frames import row_label
+from rparity.formula._frame import ModelFrame, build_frame
+from rparity.formula._request import Request
+from rparity.partykit._control import CtreeControl, ctree_control
+from rparity.partykit._formula import frame_columns, input_labels, shown_formula
+from rparity.partykit._grower import Grower
+from rparity.partykit._model import ConstParty
+from rparity.partykit._routing import descend
+
+_ARGUMENT_ORDER = ("formula", "data", "subset", "weights", "na.action")
+
+
+@strict
+def ctree(
+    formula: str,
+    data: Any,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | None = None,
+    control: CtreeControl | Mapping[str, Any] | None = None,
+    scores: Mapping[str, Sequence[float]] | None = None,
+    env: Mapping[str, Any] | None = None,
+    **loose: Any,
+) -> ConstParty:
+    """Fit a conditional inference tree, as R's `partykit::ctree` does.
+
+    The response is numeric, a factor, `Surv(time, event)`, or several joined by `+`. Inputs may
+    have missing values, which go to a child at random. A missing response is an error, unless
+    `na_action` says what to do: "na.pass" gives what R gives by default. `scores` gives a number
+    for each level of some ordered factors. The arguments of `ctree_control` are passed loose, or
+    as its result in `control`.
+    """
+    refuse_unsupported(loose, ("offset", "cluster", "ytrafo", "converged", "doFit"))
+    chosen = resolve_control(ctree, ctree_control, CtreeControl, control, loose)
+    request = Request.of(
+        formula, data, weights=weights, subset=subset, na_action=na_action, env=env
+    )
+    frame = build_frame(
+        request,
+        "na.pass",
+        drop_unused_levels=True,
+        as_factors=("character", "logical"),
+        several_responses=True,
+        refuse_other_event_codes=True,
+    )
+    answered = _rows_with_response(frame, request)
+    labels, of_levels = input_labels(frame), level_scores(scores)
+    _check(frame, labels, chosen)
+    training = training_data(frame, labels, of_levels, as_party=False)
+    arguments = {"control": chosen if chosen._r_arguments() else None, "scores": of_levels or None}
+    call = Call("partykit", "ctree", request, arguments, _ARGUMENT_ORDER)
+    grower = Grower(training, chosen, frame_columns(frame, labels))
+    nodes = grower.grow(answered)
+    # R sends all rows down the finished tree again, with new draws for missing values.
+    fitted = descend(nodes, training.columns, len(frame))
+    return ConstParty(
+        _call=call.finished(frame.made_factors),
+        _nodes=nodes,
+        _inputs=training.inputs,
+        _responses=training.responses,
+        _weights=training.response.weights,
+        _fitted=fitted,
+        _index=frame.index,
+        _rows=frame.rows,
+        _replay=frame.replay,
+        _estimated=grower.estimated,
+        _control=chosen,
+        _formula=shown_formula(frame, request.formula),
+    )
+
+
+def _rows_with_response(frame: ModelFrame, request: Request) -> np.ndarray:
+    if request.na_action is None:
+        refuse_missing_response(
+            frame,
+            "Drop those rows, or pass na_action='na.pass' to do as R does: it grows the tree "
+            "without them, but counts them in the leaves.",
+        )
+    missing = np.any([vector.missing() for vector in frame.responses.values()], axis=0)
+    if missing.all():
+        refuse_missing_response(frame, "There is nothing to fit.")
+    if missing.any():
+        warn(
+            f"As in partykit, the {missing.sum():,} rows without a response do not shape the "
+            "tree, but they count in its leaves' n, err and class shares.",
+            RQuirkWarning,
+        )
+    return np.flatnonzero(~missing)
+
+
+def _check(frame: ModelFrame, labels: list[str], control: CtreeControl) -> None:
+    if frame.terms.offsets:
+        raise FormulaError(f"rparity's ctree does not support {frame.terms.offsets[0]}.")
+    resamples = control._has_testtype("MonteCarlo")
+    if resamples and frame.weights is not None and (fractional := frame.weights % 1 > 0).any():
+        raise DataError(
+            "With testtype='MonteCarlo' the weights must be whole numbers, but "
+            f"{row_label(frame.index, fractional)} has {frame.weights[fractional][0]:g}."
+        )
+    kept = {*frame.terms.inputs, *frame.responses}
+    if removed := [frame.name(label) for label in labels if label not in kept]:
+        warn(
+            f"As in partykit, a minus sign works only beside a dot: {listing(removed)} is still "
+            "an input. Leave it out of the formula.",
+            RQuirkWarning,
+        )
+    if control.lookahead:
+        warn("As in partykit, lookahead=True rejects every split of a ctree.", RQuirkWarning)

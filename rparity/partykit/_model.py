@@ -1,0 +1,163 @@
+"""partykit's fitted tree."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rparity._arguments import choice, number
+from rparity._ctree.model import ConditionalTree
+from rparity._ctree.outcomes import Classes, Numbers, Outcome
+from rparity._errors import ArgumentError
+from rparity.base._arithmetic import long_sum, round_to
+from rparity.base._arrays import Ints
+from rparity.base._format import format_number
+from rparity.formula._deparse import deparse_lines
+from rparity.formula._syntax import Formula
+from rparity.partykit._control import CtreeControl
+from rparity.partykit._routing import descend
+
+Prediction = pd.Series | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConstParty(ConditionalTree):
+    """A conditional inference tree, as partykit's `ctree` grows and prints it."""
+
+    engine: ClassVar[str] = "partykit"
+    _control: CtreeControl
+    _formula: Formula
+
+    def predict(
+        self,
+        newdata: Any = None,
+        type: str = "response",
+        *,
+        at: float | Sequence[float] = (0.1, 0.5, 0.9),
+    ) -> Prediction | dict[str, Prediction]:
+        """Predict for `newdata`, or for the training rows.
+
+        "response" is the mean, the most frequent class or the median survival time. "prob" is as
+        `treeresponse`, "quantile" gives the quantiles `at` of a numeric response, and "node" the
+        number of the leaf. With several responses, "prob" and "quantile" give a dict by name.
+        As in R, a new row that no split can place uses up a random number.
+        """
+        kind = choice("type", type, ("response", "prob", "quantile", "density", "node"))
+        if kind == "density":
+            raise ArgumentError(
+                "rparity does not support type='density'; try 'prob' or 'quantile'."
+            )
+        if kind == "node":
+            return self.where(newdata)
+        if kind == "prob":
+            return self.treeresponse(newdata)
+        reached = self._reached(newdata)
+        if kind == "quantile":
+            return _one_or_all({o.name: _quantiles(o, at, *reached) for o in self._outcomes})
+        points = [outcome.points(*reached) for outcome in self._outcomes]
+        return points[0] if len(points) == 1 else pd.concat(points, axis=1)
+
+    def where(self, newdata: Any = None) -> pd.Series:
+        """The number of each row's leaf."""
+        nodes, index = self._reached(newdata)
+        return pd.Series(nodes + 1, index, name="node")
+
+    def treeresponse(self, newdata: Any = None) -> Prediction | dict[str, Prediction]:
+        """For each row its leaf's class shares, Kaplan-Meier curve or empirical distribution."""
+        reached = self._reached(newdata)
+        return _one_or_all({o.name: o.distributions(*reached) for o in self._outcomes})
+
+    _add_up = staticmethod(long_sum)
+
+    def _reached(self, newdata: Any) -> tuple[Ints, pd.Index]:
+        if newdata is None:
+            return self._fitted, self._index
+        used = sorted({split.variable for node in self._nodes for split in node.splits})
+        columns, index = self._new_columns(newdata, used)
+        return descend(self._nodes, columns, len(index)), index
+
+    def _p_value(self, node: int) -> float:
+        tests = self._nodes[node].tests
+        return math.nan if tests is None else tests.best
+
+    def _levels_text(self, levels: tuple[str, ...]) -> str:
+        return ", ".join(levels)
+
+    def _leaf_lines(self, node: int) -> tuple[str, ...]:
+        lines = [self._summary(outcome, node) for outcome in self._outcomes]
+        return lines[0] if len(lines) == 1 else (*(line[0] for line in lines), self._size(node))
+
+    def _text(self) -> str:
+        lines = ["", "Model formula:", *deparse_lines(self._formula), "", "Fitted party:"]
+        for position, node in enumerate(self._nodes):
+            line = f"{'|   ' * node.depth}[{position + 1}] {self._edge(position) if position else 'root'}"
+            if not node.children:
+                summary = (
+                    self._summary(self._outcomes[0], position) if len(self._outcomes) == 1 else "*"
+                )
+                line += f": {' '.join(summary)}{'' if position else ' '}"
+            lines.append(line)
+        leaves = self.width()
+        inner, width = len(self._nodes) - leaves, len(str(leaves))
+        lines += [
+            "",
+            f"Number of inner nodes:    {inner:>{width}}",
+            f"Number of terminal nodes: {leaves}",
+        ]
+        return "\n".join(lines)
+
+    def _edge(self, node: int) -> str:
+        condition = self._condition(node)
+        if not condition.variable.is_nominal:
+            return f"{condition.variable.name} {condition.operator} {condition.cut_text(5)}"
+        levels = ", ".join(condition.levels)
+        return f"{condition.variable.name} {'' if levels.startswith(('<', '>')) else 'in '}{levels}"
+
+    def _summary(self, outcome: Outcome, node: int) -> tuple[str, str]:
+        """A leaf's prediction, and its size and error in brackets."""
+        point, size = outcome.point(node), self._size(node)
+        if isinstance(outcome, Classes):
+            weight = self._weight(node)
+            wrong = (
+                100 * (1 - np.rint(outcome.shares(node) * weight).max() / weight)
+                if weight
+                else math.nan
+            )
+            return [*outcome.vector.levels, "NA"][point], f"({size}, err = {_fixed(wrong, 1)}%)"
+        if isinstance(outcome, Numbers):
+            missing = "NA" if outcome.vector.missing()[self._rows_of(node)].any() else "NaN"
+            return _fixed(
+                point, 3
+            ), f"({size}, err = {_fixed(outcome.squared_error(node), 1, missing)})"
+        return _fixed(point, 3), f"({size})"
+
+    def _size(self, node: int) -> str:
+        weight = self._weight(node)
+        return f"w = {_fixed(weight, 1)}" if self._has_fractions else f"n = {format_number(weight)}"
+
+    @functools.cached_property
+    def _has_fractions(self) -> bool:
+        return bool((self._weights % 1).any())
+
+
+def _fixed(value: float, decimals: int, missing: str = "NaN") -> str:
+    return format_number(float(round_to(value, decimals)), nsmall=decimals, missing=missing)
+
+
+def _quantiles(
+    outcome: Outcome, at: float | Sequence[float], nodes: Ints, index: pd.Index
+) -> Prediction:
+    if not isinstance(outcome, Numbers):
+        raise ArgumentError(f"type='quantile' needs a numeric response, and {outcome.name} is not.")
+    probabilities = [number("at", value, 0, 1) for value in np.atleast_1d(at).tolist()]
+    names = [f"{format_number(100 * probability)}%" for probability in probabilities]
+    table = pd.DataFrame(outcome.quantiles(nodes, np.array(probabilities)), index, names)
+    return table.iloc[:, 0] if len(names) == 1 else table
+
+
+def _one_or_all(by_response: dict[str, Prediction]) -> Prediction | dict[str, Prediction]:
+    return next(iter(by_response.values())) if len(by_response) == 1 else by_response

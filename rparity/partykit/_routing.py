@@ -1,0 +1,34 @@
+"""How partykit sends rows down a tree: at random, where no split can place them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rparity._ctree.nodes import NO_CHILD, Columns, Node, place
+from rparity.base._arrays import Ints
+from rparity.base._stream import current_stream
+from rparity.base._weighted_sampling import weighted_positions
+
+
+def draw_children(children: Ints, shares: Sequence[float]) -> Ints:
+    """Give each row without a child one at random, in place; even a sure draw uses a uniform."""
+    unplaced = children == NO_CHILD
+    if count := np.count_nonzero(unplaced):
+        children[unplaced] = weighted_positions(current_stream(), len(shares), count, True, shares)
+    return children
+
+
+def descend(nodes: list[Node], columns: Columns, count: int) -> Ints:
+    """The position of each row's leaf."""
+    reached, waiting = np.empty(count, dtype=np.int64), [(0, np.arange(count))]
+    while waiting:
+        position, rows = waiting.pop()
+        node = nodes[position]
+        if not node.children:
+            reached[rows] = position
+            continue
+        children = draw_children(place(node.splits, columns, rows), node.shares)
+        # R visits the children as the rows first name them, which sets the order of the draws.
+        waiting += [(node.children[k], rows[children == k]) for k in pd.unique(children)[::-1]]
+    return reached

@@ -1,0 +1,111 @@
+"""partykit's tests of the inputs, whose criterion is log(1 - p) or log(statistic)."""
+
+import math
+import sys
+
+import numpy as np
+
+from rparity._ctree.data import Training
+from rparity.base._arrays import Floats, Ints
+from rparity.inference._moments import Response, influence_of
+from rparity.inference._p_values import MaximumDistribution, chi_squared_log_level
+from rparity.inference._permutations import cases_of, permutations, permuted_sums, quadratic_forms
+from rparity.inference._statistics import (
+    PARTYKIT_TOLERANCE,
+    Statistics,
+    partykit_inverse,
+    statistics_of,
+    z_scores,
+)
+from rparity.partykit._control import CtreeControl
+from rparity.partykit._kernels import Search, group_sums
+from rparity.partykit._splits import Grouping, best_of
+
+
+class Tester:
+    """Tests inputs against the tree's response, or against a split that they are to mimic."""
+
+    def __init__(self, training: Training, control: CtreeControl) -> None:
+        self._training, self._control = training, control
+        self._quadratic = control.teststat == "quadratic"
+        self._resamples = control._has_testtype("MonteCarlo")
+        self.estimated = False
+
+    def test(
+        self, variables: Ints, response: Response, rows: Ints, least: float
+    ) -> tuple[Floats, Floats]:
+        """The statistic and unadjusted criterion of each input; NaN for one that is not tested."""
+        control = self._control
+        found = statistics_of(self._training.design, variables, response, rows, self._quadratic)
+        usable = variables[found.weight[variables] > 1]
+        varies = found.largest_variance[usable] >= control.tol
+        tested, values = usable[varies], found.value
+        if control.splittest:
+            pairs = [self._split_test(variable, response, rows, least) for variable in usable]
+            values[usable], levels = np.reshape(pairs, (-1, 2)).T
+            levels = levels[varies]
+        elif self._resamples:
+            # R draws for an input before it finds that the input cannot vary.
+            levels = np.array([self._resampled(j, response, rows, values[j]) for j in usable])[
+                varies
+            ]
+        elif control.testtype != "Teststatistic":
+            levels = self._asymptotic(found, tested, response, rows)
+        # R keeps logarithms, so that neighbouring statistics can merge.
+        logarithms = [math.log(max(s, sys.float_info.epsilon)) for s in values[tested].tolist()]
+        statistic, criterion = np.full((2, len(values)), np.nan)
+        statistic[tested] = [math.exp(logarithm) for logarithm in logarithms]
+        criterion[tested] = logarithms if control.testtype == "Teststatistic" else levels
+        return statistic, criterion
+
+    def _asymptotic(
+        self, found: Statistics, tested: Ints, response: Response, rows: Ints
+    ) -> Floats:
+        if self._quadratic:
+            return chi_squared_log_level(found.value[tested], found.rank[tested])
+        levels = np.empty(len(tested))
+        for place, variable in enumerate(tested):
+            _, moments = self._training.moments(variable, response, rows)
+            distribution = MaximumDistribution(moments.covariance, PARTYKIT_TOLERANCE)
+            levels[place] = distribution.log_level(found.value[variable])
+            self.estimated |= distribution.is_estimated
+        return levels
+
+    def _resampled(self, variable: int, response: Response, rows: Ints, statistic: float) -> float:
+        training = self._training
+        _, moments = training.moments(variable, response, rows)
+        cases = cases_of(training.observed(variable, rows), response.weights)
+        inverse, extreme = partykit_inverse(np.nan_to_num(moments.covariance)), 0
+        for drawn in permutations(cases, self._control.nresample):
+            sums = permuted_sums(training.design, variable, response.scores, cases, drawn)
+            if self._quadratic:
+                replicates = quadratic_forms(sums - moments.expected, inverse)
+            else:
+                replicates = np.abs(z_scores(sums, moments, PARTYKIT_TOLERANCE)).max(axis=1)
+            extreme += np.count_nonzero(replicates > statistic - PARTYKIT_TOLERANCE)
+        return self._log_level(extreme)
+
+    def _split_test(
+        self, variable: int, response: Response, rows: Ints, least: float
+    ) -> tuple[float, float]:
+        """The statistic of the best split, and its criterion if it is resampled."""
+        training, control = self._training, self._control
+        described, observed = training.inputs[variable], training.observed(variable, rows)
+        grouping = Grouping.of(training.columns[variable], observed, response.weights)
+        search = Search(
+            influence_of(response, observed), float(int(least)), control.splitstat == "quadratic"
+        )
+        statistic, _ = best_of(described, grouping.sums(response), search)
+        if not self._resamples:
+            return statistic, math.nan
+        cases, ones = cases_of(grouping.rows, response.weights), np.ones(len(response.weights))
+        places, extreme = grouping.places[np.searchsorted(grouping.rows, cases)], 0
+        for drawn in permutations(cases, control.nresample):
+            for partners in drawn:
+                groups = group_sums(places, len(grouping.values), response.scores, ones, partners)
+                extreme += best_of(described, groups, search)[0] > statistic
+        return statistic, self._log_level(extreme)
+
+    def _log_level(self, extreme: int) -> float:
+        share = extreme / self._control.nresample
+        return math.log1p(-share) if share < 1 else -math.inf
