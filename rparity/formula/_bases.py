@@ -39,8 +39,9 @@ def _fitted_polynomials(constants: Constants, values: Floats, degree: int) -> Fl
         raise FormulaError("missing and infinite values are not allowed in poly")
     centre = mean(values)
     centred = values - centre
-    monic = orthogonal_polynomials(centred, degree) if degree < len(np.unique(values)) else None
-    if monic is None:
+    has_enough = degree < len(np.unique(values))
+    monic, rank = orthogonal_polynomials(centred, degree) if has_enough else (centred, 0)
+    if rank <= degree:
         raise FormulaError("degree must be less than the number of clearly distinct values")
     constants["squares"] = column_sums(monic**2)
     constants["centres"] = column_sums(centred[:, None] * monic**2) / constants["squares"] + centre
@@ -103,8 +104,8 @@ def natural_spline(
     if not constants:
         constants["knots"] = _knots(values, df, knots, Boundary_knots, 4, 2 - first)
     splines, boundary = _splines(constants["knots"], 4), constants["knots"][[0, -1]]
-    if np.isin(constants["knots"][4:-4], boundary).any():
-        raise FormulaError("ties put an interior knot on a boundary knot; give other knots")
+    if constants["knots"][-5] == boundary[1]:
+        raise FormulaError("an interior knot lies on the right boundary knot; give other knots")
     inside = np.clip(values, *boundary)
     basis = splines(inside) + (values - inside)[:, None] * splines(inside, nu=1)
     rotation, _ = np.linalg.qr(splines(boundary, nu=2)[:, first:].T, mode="complete")
@@ -154,7 +155,9 @@ def _off_the_boundary(knots: Floats, *boundary: float) -> Floats:
 def _splines(knots: Floats, order: int) -> Any:
     from scipy.interpolate import BSpline
 
-    return BSpline(knots, np.eye(len(knots) - order), order - 1)
+    # An interior knot on the right boundary gives a spline without width, which is zero.
+    count, surplus = len(knots) - order, int((knots == knots[-1]).sum()) - order
+    return BSpline(knots[: len(knots) - surplus], np.eye(count - surplus, count), order - 1)
 
 
 def _one_column(x: Vector) -> Floats:

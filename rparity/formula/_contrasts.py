@@ -19,6 +19,7 @@ from rparity.formula._syntax import Expression, Name, String
 
 Levels = int | Sequence[Any]
 _MOST_LEVELS = 50_000
+_MOST_ORDERED_LEVELS = 95
 
 
 @strict
@@ -63,8 +64,10 @@ def contr_poly(n: Levels, scores: Sequence[float] | None = None) -> pd.DataFrame
     )
     if not len(levels) == len(values) == len(np.unique(values[np.isfinite(values)])):
         raise ArgumentError(f"scores must be {len(levels)} different numbers, one for each level.")
-    monic = orthogonal_polynomials(values - mean(values), len(levels) - 1)
-    if monic is None:
+    has_few = len(levels) <= _MOST_ORDERED_LEVELS
+    centred = values - mean(values)
+    monic, rank = orthogonal_polynomials(centred, len(levels) - 1) if has_few else (centred, 0)
+    if not rank:
         raise DataError(
             f"Polynomial contrasts for {len(levels):,} levels cannot be computed accurately. "
             "Use 'contr.treatment', or poly() of the levels' numbers with a low degree."

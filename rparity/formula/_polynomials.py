@@ -7,16 +7,22 @@ from rparity.base._arrays import Floats
 from rparity.formula._householder import Householder
 
 
-def orthogonal_polynomials(centred: Floats, degree: int) -> Floats | None:
-    """The monic polynomials of degrees 0 to `degree`, or None if rounding makes them dependent."""
+def orthogonal_polynomials(centred: Floats, degree: int) -> tuple[Floats, int]:
+    """The monic polynomials of degrees 0 to `degree`, and how many of them survive rounding.
+
+    As in R, the others come last, and are orthogonal but no longer polynomials.
+    """
     with np.errstate(over="ignore"):
         powers = np.column_stack([centred**power for power in range(degree + 1)])
     if not np.isfinite(powers).all():
-        return None
-    qr = Householder(powers)
+        return powers, 0
+    qr = complete = Householder(powers)
     if len(qr.kept) <= degree:
-        return None
-    return np.column_stack([qr.basis_vector(*pair) for pair in enumerate(qr.upper.diagonal())])
+        order = [*qr.kept, *np.setdiff1d(np.arange(degree + 1), qr.kept)]
+        complete = Householder(powers[:, order], 0)
+    lengths = np.ones(degree + 1)
+    lengths[complete.kept] = complete.upper[:, complete.kept].diagonal()
+    return np.column_stack([qr.basis_vector(*pair) for pair in enumerate(lengths)]), len(qr.kept)
 
 
 def column_sums(matrix: Floats) -> Floats:

@@ -10,8 +10,8 @@ from rparity._errors import ArgumentError, DataError, listing, warn
 from rparity.base._arithmetic import long_sum
 from rparity.formula._deparse import deparse_lines
 from rparity.stats._fit import Fit
-from rparity.stats._tables import Anova, Column
 from rparity.stats._significance import chi_squared_column, chosen_test, f_column, ratio, score
+from rparity.stats._tables import Anova, Column
 
 _GLM_TESTS = ("Chisq", "LRT", "Rao", "F", "Cp")
 

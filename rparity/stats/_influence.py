@@ -38,6 +38,8 @@ class Influence:
         fit, hat, residuals = self._fit, self.hat, self._deviance
         own_share = np.where(hat < 1, residuals**2 / (1 - hat), 0)
         spread_without = np.sqrt((long_sum(residuals**2) - own_share) / (fit.df_residual - 1))
+        if not len(fit.aliased):  # R leaves no row out of a model without columns
+            spread_without = np.sqrt(fit.estimate.deviance / fit.df_residual)
         if fit.is_linear:
             return _finite(residuals / (spread_without * np.sqrt(1 - hat)))
         sizes = np.sqrt(residuals**2 + hat * self._pearson**2 / (1 - hat))

@@ -16,8 +16,8 @@ from rparity.stats._anova import formula_lines
 from rparity.stats._cases import Cases, checked_matrix
 from rparity.stats._fit import Fit, gaussian_misfit
 from rparity.stats._scope import Candidate
-from rparity.stats._tables import Anova, Column
 from rparity.stats._significance import chi_squared_column, chosen_test, f_column, score
+from rparity.stats._tables import Anova, Column
 
 
 class Criterion(NamedTuple):

@@ -11,8 +11,8 @@ from rparity.base._format import format_g, format_number, format_numbers, format
 from rparity.base._frames import row_name
 from rparity.base._layout import matrix_lines, named_vector_lines, pad_together
 from rparity.stats._fit import Fit
-from rparity.stats._tables import coefficient_lines
 from rparity.stats._significance import f_tail
+from rparity.stats._tables import coefficient_lines
 
 if TYPE_CHECKING:
     from rparity.stats._summaries import GlmSummary, LmSummary, Summary

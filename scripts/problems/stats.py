@@ -1,0 +1,143 @@
+"""Random problems for lm and glm, compared more widely and strictly than in golden files."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from problems import Problem
+from problems.data import random_data, some_options
+from rparity.stats._families import Family
+from rparity.stats._scope import addable, in_scope
+from rparity.testing import Report
+from rparity.testing._ask import ask_all
+from rparity.testing._engines import stats as standard
+from rparity.testing._probe import Probe, numbers, text
+from rparity.testing._question import question_about
+from rparity.testing._report import compare
+
+TERMS = [
+    *("smooth", "rounded", "whole", "twin", "binary", "few", "many", "rank", "flag"),
+    *("log(exposure)", "I(smooth^2)", "I(rounded > 10)", "I(2 * smooth)", "scale(rounded)"),
+    *("poly(exposure, 2)", "poly(smooth, 2, raw = TRUE)", "ns(exposure, df = 3)"),
+    *("bs(exposure, df = 4)", "cut(exposure, 3)", "factor(whole_weight)", "smooth:binary"),
+    *("smooth * few", "binary * flag", "binary / rounded", "few:flag", "rank * smooth"),
+    *("(smooth + rounded + flag)^2", 'relevel(binary, "yes")', "binary:poly(exposure, 2)"),
+]
+# Family, responses and links; a link is repeated to make it commoner.
+MODELS = [
+    ("binomial", ["two", "status", "several", "number > 0"], ["logit"] * 3 + ["probit", "cloglog"]),
+    ("binomial", ["two", "cbind(count, whole_weight)"], ["logit", "logit", "cauchit", "log"]),
+    ("quasibinomial", ["two", "cbind(count, zero_weight)", "exposure/3"], ["logit", "probit"]),
+    ("poisson", ["count"], ["log"] * 4 + ["sqrt", "identity"]),
+    ("quasipoisson", ["count", "positive"], ["log", "log", "sqrt"]),
+    ("gaussian", ["positive"], ["identity", "log", "inverse"]),
+    ("Gamma", ["positive"], ["inverse", "log", "identity"]),
+    ("inverse.gaussian", ["positive"], ["1/mu^2", "log", "inverse", "identity"]),
+]
+CONTRASTS = ["contr.sum", "contr.helmert", "contr.poly", "contr.treatment", "contr.SAS"]
+OTHER_KERNELS = ["Sandybridge", "Nehalem", "Prescott", "Haswell", "Barcelona"]
+
+
+def problem(rng: np.random.Generator) -> Problem:
+    rows = int(rng.choice([15, 40, 80, 150, 400, 12_000], p=[0.05, 0.2, 0.3, 0.25, 0.19, 0.01]))
+    data = random_data(rng, rows, missing=rng.choice([0, 0, 0.03]))
+    terms = rng.choice(TERMS, rng.integers(1, 3 if rows < 50 else 6), replace=False).tolist()
+    right = " + ".join(terms) if rng.random() < 0.97 else "1"
+    right += " + offset(log(exposure)/10)" * (rng.random() < 0.15) + " - 1" * (rng.random() < 0.12)
+    arguments = some_options(
+        rng,
+        0.2,
+        weights=["whole_weight", "real_weight", "zero_weight"],
+        subset=["exposure > 0.8", "-(1:3)", 'few != "south"'],
+        na_action=["na.exclude", "na.omit"],
+    ) | some_options(rng, 0.05, offset=["exposure/20"])
+    if contrasts := {
+        name: str(rng.choice(CONTRASTS))
+        for name in ("few", "many", "rank", "flag")
+        if name in right and rng.random() < 0.2
+    }:
+        arguments["contrasts"] = contrasts
+    if rng.random() < 0.4:
+        response = rng.choice(["number", "number", "log(positive)", "count", "status == 1"])
+        return Problem("rparity.stats.lm", f"{response} ~ {right}", data, arguments)
+    family, responses, links = MODELS[rng.integers(len(MODELS))]
+    arguments |= {"family": _Family(family, str(rng.choice(links)))}
+    arguments |= some_options(rng, 0.05, epsilon=[1e-4, 1e-10], maxit=[3, 50])
+    if arguments["family"].link in ("log", "identity") and rng.random() < 0.15:
+        arguments["mustart"] = "0.4 + 0 * exposure"
+    return Problem("rparity.stats.glm", f"{rng.choice(responses)} ~ {right}", data, arguments)
+
+
+class _Family(Family):
+    """A family whose `repr` is Python, for the script that repeats a difference."""
+
+    def __repr__(self) -> str:
+        name = self.family.replace(".", "_")
+        return f"__import__('rparity').stats.{name}(link={self.link!r})"
+
+
+def probes(model: Any) -> list[Probe]:
+    """The standard ones, with no allowance in printed text, and one for each further method."""
+    close = partial(numbers, tolerance=1e-7, floor=1e-7, absolute=standard.noise_of(model))
+    return [
+        *(replace(probe, same_line=None) for probe in standard.probes(model)),
+        close("criteria", "c(AIC(m), BIC(m))", lambda: [model.AIC(), model.BIC()]),
+        close("confint", "confint(m)", model.confint, tolerance=1e-6),
+        close("pearson", 'residuals(m, "pearson")', partial(model.residuals, "pearson")),
+        close("rstandard", "rstandard(m)", model.rstandard),
+        close("rstudent", "rstudent(m)", model.rstudent),
+        close("cook", "cooks.distance(m)", model.cooks_distance),
+        close("se", "predict(m, se.fit = TRUE)$se.fit", lambda: model.predict(se_fit=True).se_fit),
+        close("terms", 'predict(m, type = "terms")', partial(model.predict, type="terms")),
+        *_searches(model),
+    ]
+
+
+def _searches(model: Any) -> Iterator[Probe]:
+    """Comparisons with other models, where R can make them."""
+    test = ("F", "Chisq", "Rao")[model.nobs() % (3 if model.engine == "glm" else 2)]
+    yield text("drop1", f'drop1(m, test = "{test}")', partial(model.drop1, test=test))
+    terms = model._fit.frame.terms
+    # R gets only the columns that the fit used, so further terms are made of those.
+    upper = "~ .^2" if model.rank < 9 else "~ ."
+    if addable(terms, in_scope(terms, upper)):
+        yield text(
+            "add1", f'add1(m, {upper}, test = "{test}")', partial(model.add1, upper, test=test)
+        )
+    if not model._fit.frame.omitted.any():
+        code = f'anova(update(m, ~ 1), m, test = "{test}")'
+        yield text("comparison", code, lambda: model.update("~ 1").anova(model, test=test))
+        if np.isfinite(model.AIC()):
+            yield text("step", f"step(m, {upper})", partial(_step_trace, model, upper))
+
+
+def _step_trace(model: Any, scope: str) -> None:
+    print(model.step(scope))
+
+
+def excuse(problem: Problem, model: Any, report: Report) -> str | None:
+    """Ask R again on other BLAS kernels: is every answer that differs one that R cannot repeat?"""
+    asked = [probe for probe in probes(model) if probe.name in report.differences]
+    question = question_about(model, asked)
+    (first,) = ask_all([question])
+    as_at_first = [replace(p, ours=partial(_replayed, first.answers[p.name])) for p in asked]
+    unexplained = set(report.differences)
+    for kernel in OTHER_KERNELS:
+        with mock.patch.dict(os.environ, OPENBLAS_CORETYPE=kernel):
+            (again,) = ask_all([question])
+        if again.error:
+            return "not repeated by R on another BLAS kernel"
+        between = compare(replace(question, probes=as_at_first), again)
+        unexplained -= {*between.differences, *between.unanswered}
+        if not unexplained:
+            return "not repeated by R on another BLAS kernel"
+    return None
+
+
+def _replayed(answer: Any) -> Any:
+    return "\n".join(answer.values) if answer.kind == "text" else answer.values
