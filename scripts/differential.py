@@ -67,7 +67,8 @@ def fitted(problem: Problem) -> Any:
 
 def outcomes(engine: ModuleType, batch: list[Problem]) -> Iterator[Outcome]:
     models = [fitted(problem) for problem in batch]
-    questions = [question_about(m) for m in models if not isinstance(m, RParityError)]
+    probes = getattr(engine, "probes", lambda model: None)
+    questions = [question_about(m, probes(m)) for m in models if not isinstance(m, RParityError)]
     replies = ask_all(questions, timeout=R_TIMEOUT) if questions else []
     pairs = zip(questions, replies, strict=True)
     for problem, model in zip(batch, models, strict=True):

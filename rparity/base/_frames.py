@@ -9,7 +9,7 @@ from pandas.api import types
 
 from rparity._errors import DataError, listing
 from rparity.base._arrays import Bools
-from rparity.base._vector import SECONDS_PER_DAY, Vector, recoded
+from rparity.base._vector import SECONDS_PER_DAY, Vector
 
 _LARGEST_INTEGER = 2**31 - 1
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -51,7 +51,11 @@ def _from_arrow(data: Any) -> pd.DataFrame:
 
 def snapshot(data: Any) -> pd.DataFrame:
     """A copy of `data` that the caller's later changes do not reach."""
-    return as_data_frame(data).copy(deep=not _COPIES_ON_WRITE)
+    frame = as_data_frame(data)
+    if _COPIES_ON_WRITE or frame.empty:
+        return frame.copy(deep=False)
+    # By column, since a deep copy of the whole would copy twice more to merge its blocks.
+    return pd.concat([values.copy() for _, values in frame.items()], axis="columns", copy=False)
 
 
 def column(frame: pd.DataFrame, name: str) -> Vector:
@@ -145,7 +149,7 @@ def _factor(values: pd.Categorical, name: str) -> Vector:
     if len(labels.levels) < len(categories):
         raise DataError(f"{name!r} has different categories that read the same; rename them.")
     kind = "ordered" if values.ordered else "factor"
-    codes = recoded(values.codes, labels.values)
+    codes = values.codes.astype(np.int32)
     return Vector(kind, codes, labels.levels, categories=categories)  # type: ignore[arg-type]
 
 

@@ -1,8 +1,10 @@
 """Random problems for differential.py: a module for each engine.
 
-A module has `problem(rng) -> Problem`. It may also have
-`excuse(problem, model, report) -> str | None`, to name a cause for which R's own answer cannot
-be repeated; such fits are counted apart, and never as agreeing.
+A module has `problem(rng) -> Problem`. It may also have:
+
+- `probes(model)`, to compare more than a golden file does;
+- `excuse(problem, model, report) -> str | None`, to name a cause for which R's own answer cannot
+  be repeated. Such fits are counted apart, and never as agreeing.
 """
 
 from dataclasses import dataclass, field
