@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 import shlex
+import unicodedata
 from typing import NamedTuple
 
 import pandas as pd
@@ -88,6 +89,7 @@ def table_of(rows: Rows, reading: Reading) -> pd.DataFrame:
     data = with_r_types(cells, reading.dec or ".", reading.na_strings, as_factors=True)
     for name in _text_columns_in_use(data, reading):
         _refuse_stray_text(data[name], reading.dec or ".")
+        _warn_of_twin_levels(data[name])
     return data.set_axis(row_names.to_numpy() if has_row_names else pd.RangeIndex(len(data)))
 
 
@@ -149,3 +151,14 @@ def _refuse_stray_text(column: pd.Series, dec: str) -> None:
         f"which would make it a factor. {mend}; if it is a factor, "
         f"pass --factor {shlex.quote(str(column.name))}."
     )
+
+
+def _warn_of_twin_levels(column: pd.Series) -> None:
+    spellings: dict[str, str] = {}
+    for level in column.cat.categories:
+        first = spellings.setdefault(
+            unicodedata.normalize("NFKC", level).casefold().rstrip("."), level
+        )
+        if first != level:
+            warn(f"{column.name} has both {first!a} and {level!a}; as in R, they are two levels")
+            return
