@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, kernel
+from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Ints
 
 _MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 11, 2**48 - 1
@@ -33,7 +33,7 @@ def all_but(folds: list[Ints], fold: int) -> Ints:
     return np.concatenate([*folds[:fold], *folds[fold + 1 :]])
 
 
-@kernel
+@lean_kernel
 def _gather(rows: Ints, classes: Ints) -> None:
     gathered = 0
     while gathered < len(rows):
@@ -44,7 +44,7 @@ def _gather(rows: Ints, classes: Ints) -> None:
                 gathered += 1
 
 
-@kernel
+@lean_kernel
 def _shuffle(rows: Ints, state: Ints) -> None:
     for place in range(len(rows) - 1, 0, -1):
         other = _integer_below(place + 1, state)

@@ -7,9 +7,10 @@ them still on the stack, and no other node's rows need be kept.
 import numpy as np
 
 from rparity._runtime.job import Job
-from rparity._runtime.kernel import helper, kernel
+from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Ints
 from rparity.rweka._control import WekaControl
+from rparity.rweka._offers import leading_known
 from rparity.rweka._prune import (
     Pruning,
     heaviest_child,
@@ -19,9 +20,10 @@ from rparity.rweka._prune import (
     raised_estimate_of_whole_rows,
 )
 from rparity.rweka._rows import Rows, Scratch, Stack, assign_ranges, divide, push_rows
-from rparity.rweka._search import Search, find_test, rows_as_examined
+from rparity.rweka._search import Search, find_test
 from rparity.rweka._sums import add_missing, round_as_searched, sum_known, sum_leaf
 from rparity.rweka._tree import (
+    CUT,
     EPSILON,
     NUMERIC,
     TOTAL,
@@ -76,7 +78,7 @@ def grow(cases: Cases, rows: Ints, control: WekaControl, job: Job) -> Tree:
     return tree
 
 
-@kernel
+@lean_kernel
 def _walk(
     walks: np.ndarray,
     tree: Tree,
@@ -161,7 +163,11 @@ def _branch_out(
         return
     add_children(tree.nodes, at, walk.size, width)
     walk.size += width
-    sum_known(tree, at, cases, rows_as_examined(node, rows, cases, search), search.weights)
+    examined = rows if search.is_complete else search.lists[node.column, : len(rows)]
+    if node.kind == CUT:
+        # Weka stops at the first missing value, and so overlooks any Inf, which sorts after it.
+        examined = examined[: leading_known(cases.values[node.column], examined)]
+    sum_known(tree, at, cases, examined, search.weights)
     round_as_searched(tree, at)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rparity._runtime.job import Job
-from rparity._runtime.kernel import helper, kernel
+from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arithmetic import log
 from rparity.base._arrays import Floats
 from rparity.rweka._offers import Sample, tabulate, wipe
@@ -33,7 +33,7 @@ def learn_id3(cases: Cases, job: Job) -> Tree:
     return tree.compacted()
 
 
-@kernel
+@lean_kernel
 def _grow(
     tree: Tree,
     at: int,

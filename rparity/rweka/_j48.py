@@ -4,7 +4,7 @@ import numpy as np
 
 from rparity._errors import DataError
 from rparity._runtime.job import Job
-from rparity._runtime.kernel import kernel
+from rparity._runtime.kernel import lean_kernel
 from rparity.base._arrays import Floats, Ints
 from rparity.rweka._control import WekaControl
 from rparity.rweka._folds import JavaRandom, all_but, stratified_folds
@@ -37,7 +37,7 @@ def _weights_by_node(tree: Tree, cases: Cases) -> Floats:
     return sums
 
 
-@kernel
+@lean_kernel
 def _send_down(
     nodes: np.ndarray, shares: Floats, cases: Cases, sums: Floats, waiting: Ints, weights: Floats
 ) -> None:
@@ -59,7 +59,7 @@ def _send_down(
                     waiting[top], weights[top], top = child, weight * shares[child], top + 1
 
 
-@kernel
+@lean_kernel
 def _prune_by_errors(nodes: np.ndarray, errors: Floats) -> None:
     """`errors` has each node's as a leaf, and is left with those of its pruned subtree."""
     for at in range(len(nodes) - 1, -1, -1):

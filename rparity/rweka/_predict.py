@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, kernel
+from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Bools, Floats, Ints
 from rparity.rweka._tree import EPSILON, TOTAL, Tree, branch_of
 
@@ -45,7 +45,7 @@ def probabilities(tree: Tree, by_node: Floats, values: Floats) -> Floats:
     return found
 
 
-@kernel
+@lean_kernel
 def _predict(
     nodes: np.ndarray,
     shares: Floats,

@@ -14,7 +14,6 @@ from rparity.rweka._offers import (
     best_whole_cut,
     chosen_column,
     entropy_terms,
-    leading_known,
     offer_cut,
     offer_every_level,
     offer_one_level,
@@ -132,15 +131,3 @@ def _actual_value(values: Floats, ranking: Rows, threshold: float) -> float:
             if value == 0:
                 return value
     return max(values[ranking[low]], -LARGEST)
-
-
-@helper
-def rows_as_examined(node: Record, rows: Rows, cases: Cases, search: Search) -> Rows:
-    """The rows over which the search summed the node's new test, in that order."""
-    if search.is_complete:
-        return rows
-    examined = search.lists[node.column, : len(rows)]
-    if node.kind == CUT:
-        # Weka stops at the first missing value, and so overlooks any Inf, which sorts after it.
-        return examined[: leading_known(cases.values[node.column], examined)]
-    return examined
