@@ -20,13 +20,14 @@ from rparity.rpart import _components, _predictions
 from rparity.rpart._control import RpartControl, checked_xval
 from rparity.rpart._cptable import CpTable
 from rparity.rpart._labels import node_labels, side_labels
+from rparity.rpart._picture import pictured
 from rparity.rpart._predictors import Columns
 from rparity.rpart._summary import NodeReports, importance_lines
 from rparity.rpart._target import finite_numbers
 from rparity.rpart._text import cptable_text, size_line, table_lines, tree_text
 from rparity.rpart._training import Training
 from rparity.rpart._tree import Tree
-from rparity.rpart._view import rules_view
+from rparity.rpart._view import bare_view
 from rparity.tree._rules import leaf_rules
 
 if TYPE_CHECKING:
@@ -220,7 +221,7 @@ class Rpart(Model):
 
     def rules(self) -> pd.Series:
         """For each leaf's number, the conditions that lead to it, as an R expression."""
-        return leaf_rules(rules_view(self._tree))
+        return leaf_rules(bare_view(self._tree))
 
     def print(
         self,
@@ -265,9 +266,10 @@ class Rpart(Model):
         each branch. `extra` adds counts (1), the correct (2) or wrong (3) rows, all probabilities
         (4), the second class's (6) or the fitted class's (8), and with 100 more the share of rows.
         """
-        from rparity.rpart._picture import draw_tree
+        from rparity.tree._boxes import draw_boxes
 
-        return draw_tree(self._tree, self._training, type, extra, _digits(digits), ax)
+        view, legend = pictured(self._tree, self._training, extra, _digits(digits))
+        return draw_boxes(view, ax, type=type, legend=legend)
 
     def plotcp(
         self, *, minline: bool = True, upper: str = "size", ax: "Axes | None" = None

@@ -1,26 +1,20 @@
 """An rpart tree in the form that rules and pictures take."""
 
-from collections.abc import Callable, Sequence
-
 from rparity.rpart._kernels.records import LEFT, RIGHT, Record
 from rparity.rpart._labels import levels_sent
 from rparity.rpart._tree import Tree
 from rparity.tree._view import Branch, Node, TreeView
 
 
-def rules_view(tree: Tree) -> TreeView:
+def bare_view(tree: Tree) -> TreeView:
     """The tree with nothing but its branches."""
-    nodes = zip(tree.numbers.tolist(), tree.nodes["parent"].tolist(), _branches(tree), strict=True)
-    return TreeView([Node(number, parent if way else None, way) for number, parent, way in nodes])
-
-
-def _branches(tree: Tree) -> list[Branch | None]:
     branches: list[Branch | None] = [None] * len(tree)
     for position in tree.inner:
         split = tree.primaries(position)[0]
         branches[position + 1] = _branch(tree, split, LEFT)
         branches[tree.nodes["right"][position]] = _branch(tree, split, RIGHT)
-    return branches
+    nodes = zip(tree.numbers.tolist(), tree.nodes["parent"].tolist(), branches, strict=True)
+    return TreeView([Node(number, parent if way else None, way) for number, parent, way in nodes])
 
 
 def _branch(tree: Tree, split: Record, side: int) -> Branch:
