@@ -42,7 +42,7 @@ def J48(
         raise ArgumentError(f"options must be a dict, not {options!r}; Weka's go in control.")
     refuse_unknown("J48(options=...)", options or {}, ("model", "instances"))
     request = Request.of(formula, data, subset=subset, na_action=na_action, env=env)
-    frame = build_frame(request, as_factors=("character",))
+    frame = build_frame(request, as_factors=["character"])
     inputs, cases = Inputs.of(frame, request, "J48")
     _warn_of_quirks(chosen, inputs, cases)
     call = Call("RWeka", "J48", request, {"control": None if chosen == WekaControl() else chosen})
@@ -64,7 +64,7 @@ def Id3(
     `na_action="na.omit"` drops its row.
     """
     request = Request.of(formula, data, subset=subset, na_action=na_action, env=env)
-    frame = build_frame(request, "na.pass", as_factors=("character",))
+    frame = build_frame(request, "na.pass", as_factors=["character"])
     inputs, cases = Inputs.of(frame, request, "Id3")
     return Id3Tree(Call("RWeka", "Id3", request), inputs, cases, frame.index)
 

@@ -147,8 +147,8 @@ def without_unused_levels(cases: Cases) -> Cases:
     return cases._replace(values=values, levels=levels)
 
 
-def labels_where(columns: Iterable[Column], applies: Bools) -> list[str]:
-    """The labels of some columns, for a message."""
+def labels_where(columns: Iterable[Column], applies: Any) -> list[str]:
+    """The labels of the columns for which `applies` is true, for a message."""
     return [column.label for column, chosen in zip(columns, applies, strict=True) if chosen]
 
 

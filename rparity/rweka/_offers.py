@@ -77,10 +77,10 @@ def best_whole_cut(sample: Sample, sums: Floats, terms: Floats, counts: np.ndarr
     bar = margin = EPSILON * size
     by_class, value = terms[size, 0], column[rows[0]]
     for place in range(1, size - least + 1):
-        label = np.uint32(sample.classes[rows[np.uint64(place - 1)]])
-        counts[label, 1] -= 1
-        by_class += terms[counts[label, 0], 1] - terms[counts[label, 1], 1]
-        counts[label, 0] += 1
+        moved = np.uint32(sample.classes[rows[np.uint64(place - 1)]])
+        counts[moved, 1] -= 1
+        by_class += terms[counts[moved, 0], 1] - terms[counts[moved, 1], 1]
+        counts[moved, 0] += 1
         previous, value = value, column[rows[np.uint64(place)]]
         is_candidate = (previous + _LEAST_GAP < value) & (place >= least)
         candidates += is_candidate
@@ -103,7 +103,7 @@ def leading_known(column: Floats, rows: Rows) -> int:
 def best_weighted_cut(sample: Sample, table: Floats) -> Cut:
     """For sorted rows of any weight, with the missing values last; `table` is scratch."""
     column, rows, class_count = sample.column, sample.rows, table.shape[1] - 1
-    known, below, size = np.int64(0), np.int64(1), leading_known(column, rows)
+    known, below, size = 0, 1, leading_known(column, rows)
     for row in rows[:size]:
         add(table, known, sample.classes[row], sample.weights[row])
     weight = table[known, TOTAL]

@@ -61,7 +61,7 @@ def _predict(
     For each open fork, `weights` has the row's weight there and `taken` the current branch.
     """
     for row in range(len(found)):
-        at, weight, forks = np.int64(0), 1.0, 0
+        at, weight, forks = 0, 1.0, 0
         while True:
             node = nodes[at]
             if node.width and not np.isnan(values[node.column, row]):
@@ -72,15 +72,15 @@ def _predict(
             if node.width:
                 weights[forks], at = (
                     weight,
-                    _next_with_weight(nodes, shares, at, np.int64(node.first)),
+                    _next_with_weight(nodes, shares, at, node.first),
                 )
             else:
-                at = np.int64(-1)
+                at = -1
             while at < 0 and forks:
                 forks -= 1
                 for label in range(found.shape[1]):
                     sums[forks, label] += sums[forks + 1, label]
-                fork = np.int64(nodes[taken[forks]].parent)
+                fork = nodes[taken[forks]].parent
                 at = _next_with_weight(nodes, shares, fork, taken[forks] + 1)
             if at < 0:
                 break

@@ -100,7 +100,7 @@ def raised_estimate_of_whole_rows(
     estimate = nodes[child].estimate
     for start, stop in ranges:
         for place in range(start, stop):
-            at = np.int64(leaves[place])
+            at = leaves[place]
             if nodes[at].marked:
                 nodes[at].marked = False
                 estimate += leaf_estimate(own, at, pruning) - nodes[at].estimate
@@ -124,14 +124,14 @@ def raised_estimate(
             if 2 * node.stop - node.start > len(stack.rows):
                 return np.nan
             _share_afresh(nodes, node, cases.values, stack)
-            at = np.int64(node.first)
+            at = node.first
         else:
             for place in range(node.start, node.stop):
-                add(table, np.int64(0), cases.classes[stack.rows[place]], stack.weights[place])
-            estimate += leaf_estimate(table, np.int64(0), pruning)
-            clear(table, np.int64(0), np.int64(1))
+                add(table, 0, cases.classes[stack.rows[place]], stack.weights[place])
+            estimate += leaf_estimate(table, 0, pruning)
+            clear(table, 0, 1)
             while at != child and is_last_child(nodes, at):
-                at = np.int64(nodes[at].parent)
+                at = nodes[at].parent
             if at == child:
                 return estimate
             at += 1

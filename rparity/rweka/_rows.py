@@ -10,13 +10,14 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rparity._runtime.kernel import helper
 from rparity.base._arrays import Floats, Ints
 from rparity.rweka._tree import TOTAL, Record, Tree, branch_of, exceeds
 
 LARGEST = sys.float_info.max
-Rows = np.ndarray  # of uint32, which spares each look-up the test for a negative index
+Rows = NDArray[np.uint32]  # unsigned, which spares each look-up the test for a negative index
 
 
 class Stack(NamedTuple):

@@ -1,10 +1,14 @@
 """Random J48 fits, over all options and with missing values."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from problems import Problem
 from problems.data import random_data, some_inputs, some_options
+from rparity.testing._engines import rweka
+from rparity.testing._probe import Probe, exact, numbers, text
 
 RESPONSES = ["two", "several", "grade", "factor(count)", "I(number > 0)", "word"]
 TERMS = ["log(positive)", "I(smooth^2)", "cut(exposure, 4)", "day", "tiny", "wild", "code", "town"]
@@ -28,6 +32,35 @@ def problem(rng: np.random.Generator) -> Problem:
     if rng.random() < 0.75:
         arguments["na_action"] = str(rng.choice(["na.pass", "na.omit"], p=[0.9, 0.1]))
     return Problem("rparity.rweka.J48", f"{response} ~ {right}", data, arguments)
+
+
+def probes(model: Any) -> list[Probe]:
+    """The standard ones, then the last bits and the other arguments of `evaluate`."""
+    found = rweka.probes(model)
+    names, data = {probe.name for probe in found}, model._call.request.data
+    if "probabilities" in names:
+        code = 'predict(m, type = "probability")'
+        found.append(exact("bits", code, lambda: model.predict(type="probability")))
+    if {"probabilities", "summary", "cross-validation"} <= names:
+        size = len(model.summary().confusionMatrix)
+        cost = np.arange(size * size).reshape(size, size) / 4
+        code = (
+            f"summary(m, cost = matrix((seq_len({size}^2) - 1) / 4, {size}, byrow = TRUE), "
+            "numFolds = 4, seed = -5, complexity = TRUE, class = TRUE)"
+        )
+        arguments = {"cost": cost, "numFolds": 4, "seed": -5, "complexity": True, "class_": True}
+        found += [
+            text("all sections", code, lambda: model.summary(**arguments)),
+            numbers(
+                "by class",
+                "summary(m, class = TRUE)$detailsClass",
+                lambda: model.summary(class_=True).detailsClass,
+            ),
+        ]
+        if size == len(model.levels) and "subset" not in model._call.request.by_row:
+            code = "summary(m, newdata = data[nrow(data):1, ], complexity = TRUE)"
+            found.append(text("newdata", code, lambda: model.summary(data[::-1], complexity=True)))
+    return found
 
 
 def _with_odd_columns(rng: np.random.Generator, data: pd.DataFrame) -> pd.DataFrame:

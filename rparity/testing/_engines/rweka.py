@@ -1,6 +1,7 @@
 """The probes of J48. One is left out where R's answer would be garbage for this model."""
 
 import functools
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ def _predictions(model: J48Tree) -> list[Probe]:
     ]
 
 
-def _evaluation(name: str, model: J48Tree, r_arguments: str, **arguments: int) -> list[Probe]:
+def _evaluation(name: str, model: J48Tree, r_arguments: str, **arguments: Any) -> list[Probe]:
     code = f"summary(m, {r_arguments})"
     evaluation = functools.cache(functools.partial(model.summary, **arguments))
     return [
