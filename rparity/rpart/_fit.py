@@ -1,6 +1,7 @@
 """The function `rpart`."""
 
 import copy
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -61,7 +62,7 @@ def rpart(
         model: Accepted for R's sake, like `x` and `y`. The components of these names are always
             there, and cost nothing until they are used.
         parms: For "class", any of `prior`, `loss` (a row for each true class) and `split` ("gini"
-            or "information"). For "poisson" and "exp", `shrink` and `method` ("deviance" or "sqrt").
+            or "information"). For rates, `shrink` and `method` ("deviance" or "sqrt").
         control: The result of `rpart_control`, whose arguments can also be given directly.
         cost: For each predictor, a number by which its improvements are divided.
         env: Values of names that the formula uses and the data lack.
@@ -92,9 +93,9 @@ def rpart(
 
 def _fitted(training: Training, folds: Folds) -> tuple[Tree, CpTable, Ints]:
     with Job("rpart", len(training.frame) * max(1, folds.size)) as job:
-        grower = Grower(training, job)
+        grower = Grower(training, 1 + folds.size, job)
         validation = Validation(grower, folds)
-        results: list[Any] = job.map(
+        results: list[Any] = grower.map(
             lambda plan: validation.grow(plan) if plan else grower.grow_whole(),
             [None, *validation.plans],
         )
@@ -103,7 +104,8 @@ def _fitted(training: Training, folds: Folds) -> tuple[Tree, CpTable, Ints]:
         complexities = distinct_complexities(tree, grower.alpha)
         errors = np.zeros((2 if folds.size else 0, len(complexities)))
         if folds.size and tree.inner:
-            errors = job.run(lambda: validation.errors(grown_folds, whole.largest, complexities))
+            score = functools.partial(validation.errors, grown_folds, whole.largest)
+            [errors] = grower.map(score, [complexities])
     return tree, CpTable.of(tree, complexities, errors), reached
 
 

@@ -1,15 +1,15 @@
 """Grows trees on the rows of one fit: the tree itself, and one for each fold."""
 
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from rparity._errors import DataError
 from rparity._runtime.job import Job
 from rparity.base._arrays import Bools, Ints
-from rparity.rpart._kernels.entries import ROW, SORT_STACK, WEIGHTLESS, divide_entries, sort_entries
+from rparity.rpart._kernels.entries import ROW, SORT_STACK, WEIGHTLESS, sort_entries
 from rparity.rpart._kernels.growth import grow
 from rparity.rpart._kernels.records import (
     NODE,
@@ -29,6 +29,9 @@ from rparity.tree._limits import check_subset_search
 # Each tree in growth has its own copy of the orders. Beyond two trees, they must fit in this.
 _BYTES_FOR_COPIES = 2**27
 _FIRST_NODES = 64
+_WORK_FOR_THREADS = 200_000  # in cells of data, over all trees
+
+Result = TypeVar("Result")
 
 
 class Grown(NamedTuple):
@@ -42,7 +45,7 @@ class Grown(NamedTuple):
 class Grower:
     """Sorts the predictors once; `grow` may then run on several threads."""
 
-    def __init__(self, training: Training, job: Job) -> None:
+    def __init__(self, training: Training, trees: int, job: Job) -> None:
         frame, predictors, target, control, cost = training
         if len(frame) > ROW:
             raise DataError(f"rpart takes at most {ROW:,} rows, not {len(frame):,}.")
@@ -50,13 +53,19 @@ class Grower:
         self.columns = Columns(predictors, frame.variables)
         if cost is not None:
             self.columns.records["cost"] = cost
+        work = len(frame) * len(predictors) * max(1, target.class_count - 1)
         if target.class_count > 2 and len(frame) >= control.minsplit:
-            self._check_searches(predictors)
+            work += self._subsets_to_search(predictors)
+        self._is_quick = work * trees < _WORK_FOR_THREADS
         self._orders = self._sorted_orders()
         self._turns = threading.Semaphore(max(2, _BYTES_FOR_COPIES // self._orders.nbytes))
         self.response = target.response_for(slice(None))
         self.root_risk = summarise(self.response, self._orders[0], np.empty(target.width))[1]
         self.alpha = control.cp * self.root_risk
+
+    def map(self, task: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+        """Run tasks on the job's threads, unless they are over before threads would pay."""
+        return list(map(task, items)) if self._is_quick else self.job.map(task, items)
 
     def grow_whole(self) -> tuple[Grown, Ints]:
         """The tree on all rows, and the number of the deepest node that each row entered."""
@@ -69,11 +78,15 @@ class Grower:
         """A tree that only has to route rows, after improvements of up to `largest`."""
         return self._grow(chosen, self._rules(1, alpha)._replace(only_routes=True), largest)[0]
 
-    def _check_searches(self, predictors: Sequence[Predictor]) -> None:
+    def _subsets_to_search(self, predictors: Sequence[Predictor]) -> int:
+        subsets = 0
         for predictor, codes in zip(predictors, self.columns.arrays, strict=True):
             if predictor.is_unordered:
                 scored = codes[(codes >= 0) & (self.target.response.weights > 0)]
-                check_subset_search(predictor.name, int(np.count_nonzero(np.bincount(scored))))
+                levels = int(np.count_nonzero(np.bincount(scored)))
+                check_subset_search(predictor.name, levels)
+                subsets += 2**levels
+        return subsets
 
     def _sorted_orders(self) -> Ints:
         """Row order, which all unordered factors use, and then each other predictor's order."""
@@ -89,7 +102,7 @@ class Grower:
             line, stack = orders[records["order"][place]], np.empty(SORT_STACK, np.int64)
             return sort_entries(arrays[place].copy(), orders[0], line, stack)
 
-        records["has_gaps"][cut] = self.job.map(sort, cut.tolist())
+        records["has_gaps"][cut] = self.map(sort, cut.tolist())
         for place in np.flatnonzero(records["levels"]):
             records["has_gaps"][place] = arrays[place].min() < 0
         return orders
@@ -116,11 +129,10 @@ class Grower:
             progress: Record = state[0]
             progress["depth"], progress["largest"], progress["smallest_used"] = 1, largest, np.inf
             orders = np.empty((len(self._orders), rows + 1), np.int32)
-            for whole, part in zip(self._orders, orders, strict=True):
-                divide_entries(whole, scratch.sides, part, scratch.spare)
             columns, reached = self.columns.records, np.empty(len(chosen), np.int32)
             store = self._store(scratch)
-            while not grow(response, columns, orders, rules, scratch, store, path, state, reached):
+            data = response, columns, self._orders, orders
+            while not grow(*data, rules, scratch, store, path, state, reached):
                 store = Store(*(np.concatenate([part, np.zeros_like(part)]) for part in store))
         sizes = (progress[name] for name in ("nodes", "nodes", "splits", "levels"))
         store = Store(*(part[:size].copy() for part, size in zip(store, sizes, strict=True)))

@@ -98,9 +98,9 @@ def cross_validated(training: Training, xval: Xval, cp: Floats, return_all: bool
                 values[fold.rows, place] = pruned.store.values[ends, :width]
 
     with Job("xpred", len(frame) * (folds.size - 1)) as job:
-        grower = Grower(training._replace(cost=None), job)
+        grower = Grower(training._replace(cost=None), folds.size, job)
         validation = Validation(grower, folds)
-        grown = job.map(validation.grow, validation.plans)
+        grown = grower.map(validation.grow, validation.plans)
         job.run(fill_in)
     names = pd.Index(format_numbers(cp, missing="NaN"), name="cp")
     if width > 1:

@@ -66,7 +66,7 @@ def _columns_of(name: str, label: str, vector: Vector) -> list[Predictor]:
 
 
 class Columns:
-    """The predictors' values for the kernels, which read them by address while this object lives."""
+    """The predictors' values, which kernels read by address for as long as this object lives."""
 
     def __init__(self, predictors: Sequence[Predictor], variables: Mapping[str, Vector]) -> None:
         self.arrays = [predictor.values_in(variables) for predictor in predictors]

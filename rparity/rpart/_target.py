@@ -149,9 +149,10 @@ def _classes(frame: ModelFrame, y: Vector, parms: dict[str, Any]) -> Target:
     altered = np.cumsum(terms, axis=1)[:, -1] / (
         plain_sum(terms.ravel()) * shares if count > 1 else 1
     )
+    response = response._replace(prior_ratios=prior / shares, altered_priors=altered, loss=loss)
     return Target(
         "class",
-        response._replace(prior_ratios=prior / shares, altered_priors=altered, loss=loss),
+        response._replace(is_plain=not response.weighted and altered.tolist() == [1, 1]),
         {"prior": prior, "loss": loss, "split": 1 if split == "gini" else 2},
         y.take(np.arange(0)),
         class_weights,
@@ -165,6 +166,7 @@ def _response(frame: ModelFrame, method: int, y: np.ndarray) -> Response:
         time=_NO_VALUES,
         weights=np.ones(len(y)) if frame.weights is None else np.array(frame.weights),
         weighted=frame.weights is not None,
+        is_plain=frame.weights is None and method == ANOVA,
         prior_ratios=_NO_VALUES,
         altered_priors=_NO_VALUES,
         loss=np.empty((0, 0)),

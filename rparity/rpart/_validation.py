@@ -97,7 +97,7 @@ class Validation:
                 fold = self.grow(plan, largest)
             largest, thresholds = max(largest, fold.grown.largest), thresholds * fold.share
             # A row never moves back up the tree, whatever the order of the thresholds.
-            yield fold, np.fmin.accumulate(np.nan_to_num(thresholds, nan=np.inf, posinf=np.inf))
+            yield fold, np.fmin.accumulate(np.fmin(thresholds, np.inf))
 
     def errors(self, folds: list[Fold], largest: float, complexities: Floats) -> Floats:
         """The summed error at each of these complexities, and its standard error, as two rows."""

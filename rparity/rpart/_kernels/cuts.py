@@ -1,6 +1,6 @@
 """The best cut of a numeric or ordered predictor.
 
-Both scans start with all rows high, and return the best score and the place of the first entry
+All scans start with all rows high, and return the best score and the place of the first entry
 above its cut, which is -1 if no cut beats `unsplit`.
 """
 
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rparity._runtime.kernel import helper
 from rparity.base._arrays import Floats, Ints
-from rparity.rpart._kernels.entries import NEW_VALUE, ROW, UNSCORED
-from rparity.rpart._kernels.records import ANOVA, GINI, POISSON, Response
+from rparity.rpart._kernels.entries import ROW, UNSCORED, differ
+from rparity.rpart._kernels.records import ANOVA, GINI, POISSON, Record, Response
 from rparity.rpart._kernels.scores import HIGH, LOW, keep_as_best, score, terms_of, two_terms_of
 
 # A hundred times the rounding error that one row can add to a running sum.
@@ -27,20 +27,21 @@ class Search(NamedTuple):
 
 
 @helper
-def scan_any(response: Response, entries: Ints, search: Search, sums: Floats) -> tuple[float, int]:
+def scan_any(
+    response: Response, column: Record, entries: Ints, search: Search, sums: Floats
+) -> tuple[float, int]:
     """Score every cut."""
-    best, best_place, low_rows, flags, last = search.unsplit, -1, 0, 0, sums.shape[1] - 1
-    for place in range(len(entries)):
-        flags |= entries[place]
-        if entries[place] & UNSCORED:
+    best, best_place, low_rows, previous, last = search.unsplit, -1, 0, 0, sums.shape[1] - 1
+    for place, entry in enumerate(entries):
+        if entry & UNSCORED:
             continue
-        if flags & NEW_VALUE and search.minbucket <= low_rows <= search.rows - search.minbucket:
+        if _fills_both_sides(search, low_rows) and differ(column, previous, entry):
             candidate = score(response.method, response.altered_priors, sums)
             if candidate > best:
                 best, best_place = candidate, place
                 keep_as_best(sums)
-        slot, amount, mass = terms_of(response, entries[place] & ROW, search.mean)
-        low_rows, flags = low_rows + 1, 0
+        slot, amount, mass = terms_of(response, entry & ROW, search.mean)
+        low_rows, previous = low_rows + 1, entry
         sums[LOW, slot] += amount
         sums[LOW, last] += mass
         # Subtract from the total, as R does: summing afresh rounds differently and flips ties.
@@ -50,25 +51,22 @@ def scan_any(response: Response, entries: Ints, search: Search, sums: Floats) ->
 
 
 @helper
-def scan_two(response: Response, entries: Ints, search: Search, sums: Floats) -> tuple[float, int]:
+def scan_two(
+    response: Response, column: Record, entries: Ints, search: Search, sums: Floats
+) -> tuple[float, int]:
     """The same answer for at most two amounts, scoring only the cuts that a cheap bound leaves."""
-    best, best_place, low_rows, flags = search.unsplit, -1, 0, 0
+    best, best_place, low_rows, previous = search.unsplit, -1, 0, 0
     low_first = low_second = low_mass = 0.0
     high_first, high_second, high_mass = sums[HIGH, 0], sums[HIGH, 1], sums[HIGH, 2]
     share = high_first / high_mass
     scale, slack = _bound(response, search, high_first, high_second, high_mass)
     bar = search.useless_gain * scale
-    for place in range(len(entries)):
-        flags |= entries[place]
-        if entries[place] & UNSCORED:
+    for place, entry in enumerate(entries):
+        if entry & UNSCORED:
             continue
         excess = low_first - share * low_mass
         hopeless = excess * excess + slack < bar * (low_mass * high_mass)
-        if (
-            not hopeless
-            and flags & NEW_VALUE
-            and search.minbucket <= low_rows <= search.rows - search.minbucket
-        ):
+        if not hopeless and _fills_both_sides(search, low_rows) and differ(column, previous, entry):
             sums[LOW, 0], sums[LOW, 1], sums[LOW, 2] = low_first, low_second, low_mass
             sums[HIGH, 0], sums[HIGH, 1], sums[HIGH, 2] = high_first, high_second, high_mass
             candidate = score(response.method, response.altered_priors, sums)
@@ -76,12 +74,49 @@ def scan_two(response: Response, entries: Ints, search: Search, sums: Floats) ->
                 best, best_place = candidate, place
                 bar = max(bar, (best - search.unsplit) * scale)
                 keep_as_best(sums)
-        first, second, mass = two_terms_of(response, entries[place] & ROW, search.mean)
-        low_rows, flags = low_rows + 1, 0
+        first, second, mass = two_terms_of(response, entry & ROW, search.mean)
+        low_rows, previous = low_rows + 1, entry
         low_first, low_second, low_mass = low_first + first, low_second + second, low_mass + mass
         high_first, high_second = high_first - first, high_second - second
         high_mass -= mass
     return best, best_place
+
+
+@helper
+def scan_plain(
+    response: Response, column: Record, entries: Ints, search: Search, sums: Floats
+) -> tuple[float, int]:
+    """The same again for a plain response and no missing values, which need one running sum."""
+    best, best_place, is_anova = search.unsplit, -1, response.method == ANOVA
+    firsts, seconds, rows = sums[HIGH, 0], sums[HIGH, 1], sums[HIGH, 2]
+    scale, slack = _bound(response, search, firsts, seconds, rows)
+    bar, share, centre = search.useless_gain * scale, seconds / rows, search.mean * is_anova
+    low = low_rows = 0.0
+    for place, entry in enumerate(entries[: search.rows - search.minbucket]):
+        low += response.y[entry & ROW] - centre
+        low_rows += 1.0
+        excess = low - share * low_rows
+        if excess * excess + slack < bar * (low_rows * (rows - low_rows)):
+            continue
+        if low_rows >= search.minbucket and differ(column, entry, entries[place + 1]):
+            first = low if is_anova else low_rows - low
+            sums[LOW, 0], sums[LOW, 1], sums[LOW, 2] = first, low, low_rows
+            sums[HIGH, 0], sums[HIGH, 1], sums[HIGH, 2] = (
+                firsts - first,
+                seconds - low,
+                rows - low_rows,
+            )
+            candidate = score(response.method, response.altered_priors, sums)
+            if candidate > best:
+                best, best_place = candidate, place + 1
+                bar = max(bar, (best - search.unsplit) * scale)
+                keep_as_best(sums)
+    return best, best_place
+
+
+@helper
+def _fills_both_sides(search: Search, low_rows: int) -> bool:
+    return search.minbucket <= low_rows <= search.rows - search.minbucket
 
 
 @helper

@@ -1,17 +1,18 @@
 """Rows in the order of each predictor, sorted once and then only filtered.
 
-An entry is a row's position with three flags, so that a search never has to read the predictor.
+An entry is a row's position with two flags, which tell a search what rows to pass over.
 """
 
 import math
+
+import numpy as np
 
 from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Floats, Ints
 from rparity.rpart._kernels.columns import number_at
 from rparity.rpart._kernels.records import Record
 
-ROW = (1 << 28) - 1
-NEW_VALUE = 1 << 28  # the value has changed since the entry before; a missing one can carry this
+ROW = (1 << 29) - 1
 MISSING = 1 << 29
 WEIGHTLESS = 1 << 30
 UNSCORED = MISSING | WEIGHTLESS
@@ -30,11 +31,6 @@ def sort_entries(keys: Floats, rows: Ints, entries: Ints, stack: Ints) -> bool:
         entries[row] = rows[row] | (MISSING if missing else 0)
         has_gaps |= missing
     _quicksort(keys, entries, stack)
-    last = math.nan
-    for place in range(len(keys)):
-        if not entries[place] & MISSING:
-            entries[place] |= NEW_VALUE if keys[place] != last else 0
-            last = keys[place]
     return has_gaps
 
 
@@ -88,25 +84,24 @@ def _insertion_sort(keys: Floats, entries: Ints) -> None:
         keys[place], entries[place] = key, entry
 
 
-@lean_kernel
+@helper
 def divide_entries(entries: Ints, sides: Ints, left: Ints, right: Ints) -> None:
     """Copy each entry to its row's side, if it has one. `left` may be `entries` itself.
 
     Both sides are written without a branch, so each needs room for one entry more than it gets.
     """
-    lefts = rights = new_on_left = new_on_right = 0
+    lefts = rights = np.uint64(0)  # unsigned, which spares the test for a negative index
     for entry in entries:
         side = sides[entry & ROW]
-        is_left, is_right = side & 1, side >> 1
-        # A change of value is handed on to the next entry of each side.
-        new_on_left |= entry & NEW_VALUE
-        new_on_right |= entry & NEW_VALUE
-        left[lefts] = entry | new_on_left
-        right[rights] = entry | new_on_right
-        lefts += is_left
-        rights += is_right
-        new_on_left &= is_left - 1
-        new_on_right &= is_right - 1
+        left[lefts] = right[rights] = entry
+        lefts += np.uint64(side & 1)
+        rights += np.uint64(side >> 1)
+
+
+@helper
+def differ(column: Record, entry: int, other: int) -> bool:
+    """Whether two entries have different values, so that a cut can lie between them."""
+    return number_at(column.address, entry & ROW) != number_at(column.address, other & ROW)
 
 
 @helper
@@ -115,7 +110,5 @@ def cut_before(column: Record, entries: Ints, place: int, skipped: int) -> float
     before = place - 1
     while entries[before] & skipped:
         before -= 1
-    return (
-        number_at(column.address, entries[before] & ROW)
-        + number_at(column.address, entries[place] & ROW)
-    ) / 2
+    low, high = entries[before] & ROW, entries[place] & ROW
+    return (number_at(column.address, low) + number_at(column.address, high)) / 2

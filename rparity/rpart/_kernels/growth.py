@@ -3,7 +3,7 @@
 from rparity._runtime.job import DONE, STOP
 from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Ints
-from rparity.rpart._kernels.entries import ROW
+from rparity.rpart._kernels.entries import ROW, divide_entries
 from rparity.rpart._kernels.primaries import rank_primaries
 from rparity.rpart._kernels.ranking import store_ranked
 from rparity.rpart._kernels.records import NOWHERE, Record, Records, Response, Rules, Scratch, Store
@@ -24,6 +24,7 @@ _NEW, _LEFT_GROWN, _RIGHT_GROWN = range(3)
 def grow(
     response: Response,
     columns: Records,
+    all_orders: Ints,
     orders: Ints,
     rules: Rules,
     scratch: Scratch,
@@ -34,10 +35,14 @@ def grow(
 ) -> bool:
     """Go on growing; returns False if `store` has to be enlarged first.
 
-    `path[0].left_rows` starts as the number of rows. `reached` gets, for each row, the number of
-    the deepest node that it entered, even if that node is undone later.
+    The tree's rows start as the left side of `path[0]`, and their `orders` are taken from
+    `all_orders`. `reached` gets, for each row, the number of the deepest node that it entered,
+    even if that node is undone later.
     """
     progress = state[0]
+    if not progress.nodes:
+        for line in range(len(orders)):
+            divide_entries(all_orders[line], scratch.sides, orders[line], scratch.spare)
     while progress.depth > 0 and not scratch.signals[STOP]:
         step, child = path[progress.depth], path[progress.depth + 1]
         if step.stage == _NEW:
@@ -110,8 +115,8 @@ def _split(
     progress: Record,
 ) -> bool:
     """Find the node's splits and divide its rows; returns whether there is any split."""
-    node, start = store.nodes[step.node], step.start
-    held = rank_primaries(response, columns, orders, start, node, rules, scratch, progress)
+    node, fitted, start = store.nodes[step.node], store.values[step.node], step.start
+    held = rank_primaries(response, columns, orders, start, node, fitted, rules, scratch, progress)
     if not held:
         return False
     store_ranked(held, columns, scratch, store, progress)

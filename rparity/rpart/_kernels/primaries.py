@@ -1,9 +1,9 @@
 """The search for a node's primary split and its competitors."""
 
 from rparity._runtime.kernel import helper
-from rparity.base._arrays import Ints
+from rparity.base._arrays import Floats, Ints
 from rparity.rpart._kernels.columns import level_at
-from rparity.rpart._kernels.cuts import Search, scan_any, scan_two
+from rparity.rpart._kernels.cuts import Search, scan_any, scan_plain, scan_two
 from rparity.rpart._kernels.entries import ROW, UNSCORED, cut_before
 from rparity.rpart._kernels.ranking import rank
 from rparity.rpart._kernels.records import (
@@ -16,7 +16,7 @@ from rparity.rpart._kernels.records import (
     Rules,
     Scratch,
 )
-from rparity.rpart._kernels.scores import best_low_side, start_high, unsplit_score
+from rparity.rpart._kernels.scores import best_low_side, start_high, start_high_plain, unsplit_score
 from rparity.rpart._kernels.subsets import best_subset
 
 
@@ -27,6 +27,7 @@ def rank_primaries(
     orders: Ints,
     start: int,
     node: Record,
+    fitted: Floats,
     rules: Rules,
     scratch: Scratch,
     progress: Record,
@@ -35,12 +36,17 @@ def rank_primaries(
     method, priors, sums = response.method, response.altered_priors, scratch.sums
     ranking, held, leader = scratch.ranking[: rules.primaries], 0, 0.0
     per_improvement = node.risk if method == ANOVA else 0.5 if method == POISSON else 1.0
+    second_class = fitted[2] if len(priors) == 2 else 0.0
     for predictor in range(len(columns)):
         column, split = columns[predictor], scratch.found[predictor]
         entries = orders[column.order][start : start + node.rows]
         if column.levels and column.has_gaps:
             entries = scratch.spare[: _copy_with_levels(entries, column, scratch.spare)]
-        split.rows, mean = start_high(response, entries, sums)
+        is_plain = response.is_plain and not column.has_gaps
+        if is_plain:
+            split.rows, mean = start_high_plain(response, entries, second_class, sums)
+        else:
+            split.rows, mean = start_high(response, entries, sums)
         if split.rows < 2 * rules.minbucket:
             continue
         useless = 0.0
@@ -52,10 +58,12 @@ def rank_primaries(
             sides = scratch.found_sides[column.first_level : column.first_level + column.levels]
             best = best_subset(response, entries, column, search, scratch, sides)
         else:
-            if sums.shape[1] == 3:
-                best, place = scan_two(response, entries, search, sums)
+            if is_plain:
+                best, place = scan_plain(response, column, entries, search, sums)
+            elif sums.shape[1] == 3:
+                best, place = scan_two(response, column, entries, search, sums)
             else:
-                best, place = scan_any(response, entries, search, sums)
+                best, place = scan_any(response, column, entries, search, sums)
             if place < 0:
                 continue
             split.cut = cut_before(column, entries, place, UNSCORED)

@@ -54,6 +54,7 @@ class Response(NamedTuple):
     time: Floats
     weights: Floats
     weighted: bool
+    is_plain: bool  # anova or two classes, and every row has the mass 1
     prior_ratios: Floats  # of each class, its prior over its share of the data
     altered_priors: Floats  # the same with the losses folded in
     loss: Floats

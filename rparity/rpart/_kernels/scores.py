@@ -70,6 +70,22 @@ def start_high(response: Response, entries: Ints, sums: Floats) -> tuple[int, fl
 
 
 @helper
+def start_high_plain(
+    response: Response, entries: Ints, second_class: float, sums: Floats
+) -> tuple[int, float]:
+    """The same for a plain response and no missing values. Counts of classes need no new sum."""
+    rows, total = len(entries), 0.0
+    sums[LOW, 0] = sums[LOW, 1] = sums[LOW, 2] = sums[HIGH, 0] = sums[HIGH, 1] = 0.0
+    sums[HIGH, 2] = rows
+    if response.method == ANOVA:
+        for entry in entries:
+            total += response.y[entry & ROW]
+    else:
+        sums[HIGH, 0], sums[HIGH, 1] = rows - second_class, second_class
+    return rows, total / rows
+
+
+@helper
 def unsplit_score(method: int, priors: Floats, sums: Floats) -> float:
     """The score that a division has to beat, while all rows are high."""
     mass = sums[HIGH, sums.shape[1] - 1]

@@ -81,6 +81,6 @@ def divide_rows(orders: Ints, step: Record, rows: int, scratch: Scratch) -> None
     for line in range(len(orders)):
         entries = orders[line][step.start : step.start + rows]
         divide_entries(entries, scratch.sides, entries, scratch.spare)
-        right = entries[lefts:]
-        for place in range(rights):
-            right[place] = scratch.spare[place]
+        right, waiting = entries[lefts:], scratch.spare[:rights]
+        for place in range(len(waiting)):
+            right[place] = waiting[place]

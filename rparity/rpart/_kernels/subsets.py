@@ -32,12 +32,14 @@ def best_subset(
     best, best_step = _walk(response, search, scratch, steps, exhaustive)
     low_side = best_low_side(response.method, response.altered_priors, sums)
     for place in range(present):
-        if exhaustive:
-            is_low = (best_step ^ (best_step >> 1)) >> place & 1 == 1
-        else:
-            is_low = place < best_step
+        is_low = _gray_code(best_step) >> place & 1 == 1 if exhaustive else place < best_step
         sides[order[place]] = low_side if is_low else LEFT + RIGHT - low_side
     return best
+
+
+@helper
+def _gray_code(step: int) -> int:
+    return step ^ step >> 1
 
 
 @helper
@@ -91,7 +93,7 @@ def _walk(
             place = 0
             while not step >> place & 1:
                 place += 1
-            sign = -1 if step >> (place + 1) & 1 else 1
+            sign = 1 if _gray_code(step) >> place & 1 else -1
             if scratch.signals[STOP]:
                 break
         level = scratch.level_order[place]

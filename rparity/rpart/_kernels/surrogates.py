@@ -3,7 +3,7 @@
 from rparity._runtime.kernel import helper
 from rparity.base._arrays import Floats, Ints
 from rparity.rpart._kernels.columns import level_at
-from rparity.rpart._kernels.entries import MISSING, NEW_VALUE, ROW, WEIGHTLESS, cut_before
+from rparity.rpart._kernels.entries import MISSING, ROW, WEIGHTLESS, cut_before, differ
 from rparity.rpart._kernels.ranking import rank
 from rparity.rpart._kernels.records import (
     LEFT,
@@ -44,11 +44,12 @@ def rank_surrogates(
             sides = scratch.found_sides[column.first_level : column.first_level + column.levels]
             agreement, left, right = _by_levels(response, entries, column, scratch, sides)
         else:
-            left, right, counted = sent[0], sent[1], int(sent[0] + sent[1])
+            totals = sent[0], sent[1], int(sent[0] + sent[1])
             if response.weighted or column.has_gaps:
-                left, right, counted = _totals(response, entries, scratch.sides)
+                totals = _totals(response, entries, scratch.sides)
+            left, right, _ = totals
             agreement, place, split.low_side = _by_cut(
-                response, entries, scratch.sides, left, right, counted
+                response, column, entries, scratch.sides, totals
             )
             if place < 0:
                 continue
@@ -82,26 +83,26 @@ def _totals(response: Response, entries: Ints, sides: Ints) -> tuple[float, floa
 
 @helper
 def _by_cut(
-    response: Response, entries: Ints, sides: Ints, high_left: float, high_right: float, rows: int
+    response: Response, column: Record, entries: Ints, sides: Ints, totals: tuple[float, float, int]
 ) -> tuple[float, int, int]:
     """The best agreement, the place of the first entry above its cut, and the low side."""
+    high_left, high_right, rows = totals
     best, best_place, low_side = max(high_left, high_right), -1, NOWHERE
-    low_left, low_right, low_rows, flags = 0.0, 0.0, 0, 0
-    for place in range(len(entries)):
-        flags |= entries[place]
-        if entries[place] & MISSING:
+    low_left, low_right, low_rows, previous = 0.0, 0.0, 0, 0
+    for place, entry in enumerate(entries):
+        if entry & MISSING:
             continue
         crossed, straight = high_left + low_right, low_left + high_right
         if (
             (crossed > best or straight > best)
-            and flags & NEW_VALUE
             and _FEWEST_ROWS <= low_rows <= rows - _FEWEST_ROWS
+            and differ(column, previous, entry)
         ):
             best, low_side = (crossed, RIGHT) if crossed > best else (straight, LEFT)
             best_place = place
-        left, right, counts = _terms(response, entries[place], sides)
+        left, right, counts = _terms(response, entry, sides)
         low_left, low_right, low_rows = low_left + left, low_right + right, low_rows + counts
-        high_left, high_right, flags = high_left - left, high_right - right, 0
+        high_left, high_right, previous = high_left - left, high_right - right, entry
     return best, best_place, low_side
 
 
