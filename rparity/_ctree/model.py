@@ -19,9 +19,9 @@ from rparity.base._arithmetic import round_to
 from rparity.base._arrays import Floats, Ints
 from rparity.base._format import number_label
 from rparity.formula._replay import Replay
+from rparity.tree._rules import leaf_rules
 from rparity.tree._view import Branch, TreeView
 from rparity.tree._view import Node as ShownNode
-from rparity.tree._rules import leaf_rules
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

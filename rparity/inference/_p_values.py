@@ -12,6 +12,8 @@ from rparity.base._arrays import Floats
 _LATTICE_POINTS = 2**13
 _MOST_INTEGRALS = 48
 _NEGLIGIBLE = 1e-10
+_SMALL_P_VALUE = 0.02
+_LARGEST_RESOLVED = 10  # beyond this statistic, 1 - p is 1
 
 
 def chi_squared_tail(statistics: Floats, ranks: Floats | float) -> Floats:
@@ -82,6 +84,29 @@ class MaximumDistribution:
         return groups
 
     def _box_probability(self, statistic: float) -> float:
+        bound = 2 * self.dimension * special.ndtr(-statistic)
+        if bound < _SMALL_P_VALUE:
+            return 1 - bound * self._share_of_bound(statistic)
+        return self._integral(statistic)
+
+    def _share_of_bound(self, statistic: float) -> float:
+        """p over Bonferroni's bound, with a small relative error, so that tiny p rank rightly.
+
+        Each point is moved until one component exceeds the statistic, and counts less the more
+        others then do so too (Owen, Maximov and Chertkov, 2019).
+        """
+        if statistic > _LARGEST_RESOLVED:
+            return 1.0
+        rank = len(self._constraints)
+        points, every = _lattice(rank + 1), np.arange(_LATTICE_POINTS)
+        factor = np.vstack([np.pad(g, [(0, 0), (0, rank - g.shape[1])]) for g in self._constraints])
+        normals = factor @ special.ndtri(points[1:])
+        moved = every * self.dimension // _LATTICE_POINTS
+        beyond = -special.ndtri(points[0] * special.ndtr(-statistic))
+        normals += (factor @ factor.T)[:, moved] * (beyond - normals[moved, every])
+        return float(np.mean(1 / np.maximum((np.abs(normals) > statistic).sum(axis=0), 1)))
+
+    def _integral(self, statistic: float) -> float:
         """Genz's (1992) separation of variables, on a fixed lattice."""
         points = _lattice(len(self._constraints))
         normals, inside = np.zeros(points.shape), np.ones(_LATTICE_POINTS)

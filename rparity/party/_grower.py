@@ -12,8 +12,6 @@ from rparity.party._selection import Tester
 from rparity.party._splits import SplitFinder
 from rparity.party._surrogates import SurrogateFinder
 
-_INPUTS_TRIED = 2
-
 
 class Grower:
     """Grows one tree."""
@@ -65,8 +63,8 @@ class Grower:
         )
 
     def _choose(self, tests: Tests, rows: Ints) -> tuple[Tests, Split | None]:
-        """Split by the best input, or else the second best; one that fails gets -Inf."""
-        for _ in range(_INPUTS_TRIED):
+        """Split by the best input, or else give it the criterion -Inf and try the next."""
+        for is_last_try in (False, True):
             if not tests.best > self._control.mincriterion:
                 break
             tied = np.flatnonzero(tests.criterion == tests.best)
@@ -76,8 +74,9 @@ class Grower:
                 split := self._splits.find(variable, rows, tested_rows)
             ):
                 return tests, split
-            tests.criterion[variable] = -np.inf
-            tests = tests._replace(best=max(float(tests.criterion.max()), 0.0))
+            if not is_last_try:
+                tests.criterion[variable] = -np.inf
+                tests = tests._replace(best=max(float(tests.criterion.max()), 0.0))
         return tests, None
 
     def _warn(self, nodes: list[Node]) -> None:

@@ -39,7 +39,9 @@ def scan_cuts(
             sums[k] += scores[row, k] * weights[row]
         if left > limits[1]:
             break
-        if left < limits[0] or (place + 1 < len(rows) and keys[place + 1] == keys[place]):
+        # R rules out a cut at the largest value only if that value is positive.
+        is_cut = keys[place + 1] != keys[place] if place + 1 < len(rows) else keys[place] <= 0
+        if left < limits[0] or not is_cut:
             continue
         statistic = 0.0
         for k in range(len(sums)):

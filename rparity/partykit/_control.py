@@ -56,7 +56,7 @@ class CtreeControl(Control):
         return math.log(least) if least else -math.inf
 
     def _has_testtype(self, name: str) -> bool:
-        return name == self.testtype or isinstance(self.testtype, tuple) and name in self.testtype
+        return name == self.testtype or (isinstance(self.testtype, tuple) and name in self.testtype)
 
 
 @strict

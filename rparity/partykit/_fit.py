@@ -12,7 +12,7 @@ from rparity._ctree.data import (
     refuse_unsupported,
     training_data,
 )
-from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, warn
+from rparity._errors import ArgumentError, DataError, FormulaError, RQuirkWarning, listing, warn
 from rparity._model.call import Call
 from rparity._model.control import resolve_control
 from rparity.base._frames import row_label
@@ -115,6 +115,13 @@ def _check(frame: ModelFrame, labels: list[str], control: CtreeControl) -> None:
             "With testtype='MonteCarlo' the weights must be whole numbers, but "
             f"{row_label(frame.index, fractional)} has {frame.weights[fractional][0]:g}."
         )
+    if control.splittest and control.MIA:
+        for label in labels:
+            if frame.variables[label].missing().any():
+                raise ArgumentError(
+                    f"rparity does not support splittest together with MIA, and {frame.name(label)} "
+                    "has missing values. Drop one of the two controls."
+                )
     kept = {*frame.terms.inputs, *frame.responses}
     if removed := [frame.name(label) for label in labels if label not in kept]:
         warn(

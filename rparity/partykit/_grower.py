@@ -60,7 +60,7 @@ class Grower:
         for variable in self._best_inputs(tests):
             found = self._splits.find(variable, self._training.response, rows, least)
             if found and not control.lookahead:
-                return node, self._divide(node, found, rows)
+                return node, self._divide(node, found, rows, least)
         return node, None
 
     def _test(self, rows: Ints, least: float) -> Tests | None:
@@ -97,7 +97,7 @@ class Grower:
         order = np.lexsort((self._columns[passing], tests.criterion[passing]))
         return passing[order[::-1][: self._control.splittry]].tolist()
 
-    def _divide(self, node: Node, found: Found, rows: Ints) -> Ints:
+    def _divide(self, node: Node, found: Found, rows: Ints, least: float) -> Ints:
         """Give the node its splits and shares; returns the child of each row."""
         training, control, split = self._training, self._control, found.split
         count = 2 if isinstance(split, Cut) else int(split.child_of_level.max()) + 1
@@ -109,7 +109,7 @@ class Grower:
         )
         if control.maxsurrogate and not (isinstance(split, Cut) and split.value == math.inf):
             node.splits += (
-                *self._surrogates.find(split.variable, self._candidates, observed, children),
+                *self._surrogates.find(split.variable, self._candidates, observed, children, least),
             )
         self._used.add(split.variable)
         if len(self._used) >= control.maxvar:

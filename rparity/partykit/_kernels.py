@@ -108,13 +108,13 @@ def _two_sample_statistic(
         return (
             deviations[0] * (1 / variance) * deviations[0] if variance > PARTYKIT_TOLERANCE else 0.0
         )
-    factor = c1 * weight - c2 * (weight * weight)
     if not search.quadratic:
-        largest = 0.0
+        largest, factor = 0.0, c1 * weight - c2 * weight * weight
         for k in range(len(deviations)):
             z = standardised(deviations[k], covariance[k, k] * factor, PARTYKIT_TOLERANCE)
             largest = max(largest, z)
         return largest
+    factor = c1 * weight - c2 * (weight * weight)
     # R decomposes a matrix for every candidate. Only one that may win needs that rounding.
     if factor > _NEAR_TIE and quadratic_form(deviations, inverse) / factor < to_beat * (
         1 - _NEAR_TIE

@@ -11,13 +11,15 @@ import pandas as pd
 
 from rparity._arguments import choice, number
 from rparity._ctree.model import ConditionalTree
+from rparity._ctree.nodes import Columns
 from rparity._ctree.outcomes import Classes, Numbers, Outcome
-from rparity._errors import ArgumentError
+from rparity._errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity.base._arithmetic import long_sum, round_to
 from rparity.base._arrays import Ints
 from rparity.base._format import format_number
+from rparity.base._frames import as_data_frame
 from rparity.formula._deparse import deparse_lines
-from rparity.formula._syntax import Formula
+from rparity.formula._syntax import Formula, names_in
 from rparity.partykit._control import CtreeControl
 from rparity.partykit._routing import descend
 
@@ -77,8 +79,27 @@ class ConstParty(ConditionalTree):
         if newdata is None:
             return self._fitted, self._index
         used = sorted({split.variable for node in self._nodes for split in node.splits})
-        columns, index = self._new_columns(newdata, used)
+        try:
+            columns, index = self._new_columns(newdata, used)
+        except DataError as error:
+            columns, index = self._complete_columns(as_data_frame(newdata, "newdata"), used, error)
         return descend(self._nodes, columns, len(index)), index
+
+    def _complete_columns(
+        self, newdata: pd.DataFrame, used: list[int], error: DataError
+    ) -> tuple[Columns, pd.Index]:
+        """R drops incomplete rows before it checks levels, so it answers if only those are new."""
+        names = [name for name in names_in(self._formula.right) if name in newdata]
+        complete = newdata[names].notna().all(axis=1).to_numpy()
+        if complete.all() or not complete.any():
+            raise error
+        found = self._new_columns(newdata[complete], used)
+        warn(
+            f"{error} As in partykit, the result therefore lacks all {(~complete).sum():,} rows "
+            "with missing values. To keep them, make the new level missing.",
+            RQuirkWarning,
+        )
+        return found
 
     def _p_value(self, node: int) -> float:
         tests = self._nodes[node].tests
@@ -121,12 +142,8 @@ class ConstParty(ConditionalTree):
         """A leaf's prediction, and its size and error in brackets."""
         point, size = outcome.point(node), self._size(node)
         if isinstance(outcome, Classes):
-            weight = self._weight(node)
-            wrong = (
-                100 * (1 - np.rint(outcome.shares(node) * weight).max() / weight)
-                if weight
-                else math.nan
-            )
+            counts = np.rint(outcome.shares(node) * self._weight(node))
+            wrong = 100 * (1 - counts.max() / counts.sum()) if counts.sum() else math.nan
             return [*outcome.vector.levels, "NA"][point], f"({size}, err = {_fixed(wrong, 1)}%)"
         if isinstance(outcome, Numbers):
             missing = "NA" if outcome.vector.missing()[self._rows_of(node)].any() else "NaN"

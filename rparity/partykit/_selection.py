@@ -37,25 +37,22 @@ class Tester:
         """The statistic and unadjusted criterion of each input; NaN for one that is not tested."""
         control = self._control
         found = statistics_of(self._training.design, variables, response, rows, self._quadratic)
-        usable = variables[found.weight[variables] > 1]
-        varies = found.largest_variance[usable] >= control.tol
-        tested, values = usable[varies], found.value
+        usable, values = variables[found.weight[variables] > 1], found.value
+        variances, levels = found.largest_variance, np.full(len(values), np.nan)
+        # R draws for an input before it finds that the input cannot vary.
         if control.splittest:
-            pairs = [self._split_test(variable, response, rows, least) for variable in usable]
-            values[usable], levels = np.reshape(pairs, (-1, 2)).T
-            levels = levels[varies]
+            for j in usable:
+                values[j], variances[j], levels[j] = self._split_test(j, response, rows, least)
         elif self._resamples:
-            # R draws for an input before it finds that the input cannot vary.
-            levels = np.array([self._resampled(j, response, rows, values[j]) for j in usable])[
-                varies
-            ]
-        elif control.testtype != "Teststatistic":
-            levels = self._asymptotic(found, tested, response, rows)
+            levels[usable] = [self._resampled(j, response, rows, values[j]) for j in usable]
+        tested = usable[variances[usable] >= control.tol]
+        if control.testtype in ("Bonferroni", "Univariate"):
+            levels[tested] = self._asymptotic(found, tested, response, rows)
         # R keeps logarithms, so that neighbouring statistics can merge.
         logarithms = [math.log(max(s, sys.float_info.epsilon)) for s in values[tested].tolist()]
         statistic, criterion = np.full((2, len(values)), np.nan)
         statistic[tested] = [math.exp(logarithm) for logarithm in logarithms]
-        criterion[tested] = logarithms if control.testtype == "Teststatistic" else levels
+        criterion[tested] = logarithms if control.testtype == "Teststatistic" else levels[tested]
         return statistic, criterion
 
     def _asymptotic(
@@ -87,24 +84,27 @@ class Tester:
 
     def _split_test(
         self, variable: int, response: Response, rows: Ints, least: float
-    ) -> tuple[float, float]:
-        """The statistic of the best split, and its criterion if it is resampled."""
+    ) -> tuple[float, float, float]:
+        """The statistic of the best split, the largest variance, and any resampled criterion."""
         training, control = self._training, self._control
         described, observed = training.inputs[variable], training.observed(variable, rows)
         grouping = Grouping.of(training.columns[variable], observed, response.weights)
         search = Search(
             influence_of(response, observed), float(int(least)), control.splitstat == "quadratic"
         )
-        statistic, _ = best_of(described, grouping.sums(response), search)
+        groups, (total, _, covariance) = grouping.sums(response), search.influence
+        statistic, _ = best_of(described, groups, search)
+        spread = (groups.weights * (total - groups.weights)).max() / (total - 1)
+        variance = spread * covariance.diagonal().max()
         if not self._resamples:
-            return statistic, math.nan
+            return statistic, variance, math.nan
         cases, ones = cases_of(grouping.rows, response.weights), np.ones(len(response.weights))
         places, extreme = grouping.places[np.searchsorted(grouping.rows, cases)], 0
         for drawn in permutations(cases, control.nresample):
             for partners in drawn:
                 groups = group_sums(places, len(grouping.values), response.scores, ones, partners)
                 extreme += best_of(described, groups, search)[0] > statistic
-        return statistic, self._log_level(extreme)
+        return statistic, variance, self._log_level(extreme)
 
     def _log_level(self, extreme: int) -> float:
         share = extreme / self._control.nresample

@@ -29,7 +29,9 @@ class SurrogateFinder:
         weights = training.response.weights
         self._target = Response(np.zeros((len(weights), 2)), weights, False)
 
-    def find(self, primary: int, candidates: Ints, rows: Ints, children: Ints) -> list[Split]:
+    def find(
+        self, primary: int, candidates: Ints, rows: Ints, children: Ints, least: float
+    ) -> list[Split]:
         """The splits that best mimic the `children` of the rows that the primary input places."""
         inputs, control = self._training.inputs, self._control
         allowed = [
@@ -37,7 +39,7 @@ class SurrogateFinder:
         ]
         candidates = candidates[np.array(allowed, dtype=bool)]
         self._target.scores[rows] = np.eye(2)[children]
-        statistic, criterion = self._tester.test(candidates, self._target, rows, 0)
+        statistic, criterion = self._tester.test(candidates, self._target, rows, least)
         criterion[np.isnan(criterion)] = -np.inf
         surrogates: list[Split] = []
         for _ in range(min(control.maxsurrogate, len(candidates))):

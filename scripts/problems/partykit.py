@@ -30,7 +30,7 @@ def problem(rng: np.random.Generator) -> Problem:
     if resamples:
         arguments["nresample"] = int(rng.choice([49, 199]))
     if not asymptotic and rng.random() < 0.25:
-        arguments["splittest"] = True
+        arguments |= {"splittest": True, "MIA": False}
     if rng.random() < 0.15:
         arguments["multiway"] = True
     elif rng.random() < 0.35 and not low_dimension:
