@@ -1,5 +1,6 @@
 """From a model frame, or new data, to the cases that Weka is given."""
 
+import contextlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, warn
+from rparity._errors import DataError, FormulaError, RParityError, RQuirkWarning, listing, warn
 from rparity.base._arrays import Bools, Floats, Ints
 from rparity.base._frames import as_data_frame
 from rparity.base._vector import SECONDS_PER_DAY, Vector
@@ -16,7 +17,6 @@ from rparity.formula._frame import ModelFrame
 from rparity.formula._replay import Replay
 from rparity.formula._request import Request
 from rparity.formula._rows import chosen_rows, incomplete_rows
-from rparity.formula._syntax import names_in
 from rparity.rweka._tree import NUMERIC, Cases
 
 # Weka holds a moment in milliseconds since 1970.
@@ -78,13 +78,12 @@ class Inputs:
     def read(self, newdata: Any, needed: Collection[int]) -> NewRows:
         """The values of the `needed` columns. The others get NaN or 0, whatever their levels."""
         data = as_data_frame(newdata, "newdata")
-        scope, labels = Scope(data, self.replay.env, "newdata"), {c.label for c in self.columns}
-        variables = {
-            label: scope.column(expression, constants)
-            for label, (expression, constants, _) in self.replay.recipes.items()
-            if label in labels
-            or (label != self.response_label and set(names_in(expression)) <= set(data.columns))
-        }
+        scope = Scope(data, self.replay.env, "newdata")
+        variables = {column.label: self._evaluated(column.label, scope) for column in self.columns}
+        for label in self.replay.recipes.keys() - {self.response_label, *variables}:
+            # A removed variable matters only by its missing values, so it may be anything.
+            with contextlib.suppress(RParityError):
+                variables[label] = self._evaluated(label, scope)
         typed = self.replay.on(data, [self.columns[place].label for place in needed]).variables
         values = np.empty((len(self.columns), len(data)))
         for place, column in enumerate(self.columns):
@@ -101,13 +100,16 @@ class Inputs:
 
     def rows_to_evaluate(self, new: NewRows) -> tuple[Ints, Ints]:
         """The rows that the fit's `subset` and `na_action` keep, and their classes."""
-        expression, constants, _ = self.replay.recipes[self.response_label]
-        response = new.scope.column(expression, constants)
+        response = self._evaluated(self.response_label, new.scope)
         if response.is_matrix:
             raise DataError(f"{self.response_label} must be one column of classes in newdata.")
         rows = self._subset(new)
         rows = rows[self.complete(new, response)[rows]]
         return rows, self._matched(response.take(rows).as_factor().without_unused_levels())
+
+    def _evaluated(self, label: str, scope: Scope) -> Vector:
+        expression, constants, _ = self.replay.recipes[label]
+        return scope.column(expression, constants)
 
     def _subset(self, new: NewRows) -> Ints:
         subset, count = self.request.by_row.get("subset"), len(new.index)

@@ -1,10 +1,12 @@
 """Class probabilities, for rows that may lack a tested value."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Bools, Floats, Ints
-from rparity.rweka._tree import EPSILON, TOTAL, Tree, branch_of
+from rparity.rweka._tree import EPSILON, TOTAL, Tree, descend
 
 
 def is_empty(tree: Tree) -> Bools:
@@ -37,56 +39,56 @@ def node_probabilities(tree: Tree, *, laplace: bool = False, fill_empty: bool = 
     return np.divide(weights, totals, out=np.zeros(weights.shape), where=totals > 0)
 
 
+class _Forks(NamedTuple):
+    """The nested nodes at which a row lacks the value. The last bits depend on that nesting."""
+
+    sums: Floats  # of the branches that are done
+    weights: Floats  # of the row on arrival
+    children: Ints  # the branch that is being followed
+
+
 def probabilities(tree: Tree, by_node: Floats, values: Floats) -> Floats:
     """For each row of the values, the probabilities of its leaf, or a mixture of several."""
-    found = np.empty((values.shape[1], by_node.shape[1]))
-    scratch = np.empty(by_node.shape), np.empty(len(by_node)), np.empty(len(by_node), np.int64)
-    _predict(tree.nodes, shares_of(tree), by_node, values, found, *scratch)
+    found, size = np.empty((values.shape[1], by_node.shape[1])), len(by_node)
+    forks = _Forks(np.empty(by_node.shape), np.empty(size), np.empty(size, np.int64))
+    _predict(tree.nodes, shares_of(tree), by_node, values, forks, found)
     return found
 
 
 @lean_kernel
 def _predict(
-    nodes: np.ndarray,
-    shares: Floats,
-    by_node: Floats,
-    values: Floats,
-    found: Floats,
-    sums: Floats,
-    weights: Floats,
-    taken: Ints,
+    nodes: np.ndarray, shares: Floats, by_node: Floats, values: Floats, forks: _Forks, found: Floats
 ) -> None:
-    """Each fork at a missing value has a sum of its own, as the last bits depend on the nesting.
-
-    For each open fork, `weights` has the row's weight there and `taken` the current branch.
-    """
     for row in range(len(found)):
-        at, weight, forks = 0, 1.0, 0
+        at, weight, depth = 0, 1.0, 0
         while True:
-            node = nodes[at]
-            if node.width and not np.isnan(values[node.column, row]):
-                at = node.first + branch_of(node, values[node.column, row])
-                continue
+            at = descend(nodes, at, values, row)
             for label in range(found.shape[1]):
-                sums[forks, label] = 0.0 if node.width else weight * by_node[at, label]
-            if node.width:
-                weights[forks], at = (
-                    weight,
-                    _next_with_weight(nodes, shares, at, node.first),
-                )
+                forks.sums[depth, label] = 0.0 if nodes[at].width else weight * by_node[at, label]
+            if nodes[at].width:
+                forks.weights[depth] = weight
+                at = _next_with_weight(nodes, shares, at, nodes[at].first)
             else:
-                at = -1
-            while at < 0 and forks:
-                forks -= 1
-                for label in range(found.shape[1]):
-                    sums[forks, label] += sums[forks + 1, label]
-                fork = nodes[taken[forks]].parent
-                at = _next_with_weight(nodes, shares, fork, taken[forks] + 1)
+                at, depth = _back_up(nodes, shares, forks, depth)
             if at < 0:
                 break
-            taken[forks], weight, forks = at, shares[at] * weights[forks], forks + 1
+            forks.children[depth], weight = at, shares[at] * forks.weights[depth]
+            depth += 1
         for label in range(found.shape[1]):
-            found[row, label] = sums[0, label]
+            found[row, label] = forks.sums[0, label]
+
+
+@helper
+def _back_up(nodes: np.ndarray, shares: Floats, forks: _Forks, depth: int) -> tuple[int, int]:
+    """Hand finished sums upwards, to the first fork with a branch left; -1 if none has."""
+    for fork in range(depth - 1, -1, -1):
+        for label in range(forks.sums.shape[1]):
+            forks.sums[fork, label] += forks.sums[fork + 1, label]
+        done = forks.children[fork]
+        child = _next_with_weight(nodes, shares, nodes[done].parent, done + 1)
+        if child >= 0:
+            return child, fork
+    return -1, 0
 
 
 @helper

@@ -18,6 +18,7 @@ from rparity.rweka._tree import (
     Record,
     Tree,
     branch_of,
+    descend,
     error_of,
     is_last_child,
     reaches,
@@ -92,11 +93,9 @@ def raised_estimate_of_whole_rows(
     ranges = (parent.start, nodes[child].start), (nodes[child].stop, parent.stop)
     for start, stop in ranges:
         for place in range(start, stop):
-            at, row = child, rows[place]
-            while nodes[at].width:
-                at = nodes[at].first + branch_of(nodes[at], cases.values[nodes[at].column, row])
+            at = descend(nodes, child, cases.values, rows[place])
             leaves[place], nodes[at].marked = at, True
-            add(own, at, cases.classes[row], 1.0)
+            add(own, at, cases.classes[rows[place]], 1.0)
     estimate = nodes[child].estimate
     for start, stop in ranges:
         for place in range(start, stop):

@@ -21,7 +21,7 @@ from rparity.rweka._offers import (
     wipe,
 )
 from rparity.rweka._rows import LARGEST, Rows, Scratch, sort_as_weka
-from rparity.rweka._tree import CUT, EVERY_LEVEL, NUMERIC, ONE_LEVEL, TOTAL, Cases, Record
+from rparity.rweka._tree import CUT, EPSILON, EVERY_LEVEL, NUMERIC, ONE_LEVEL, TOTAL, Cases, Record
 
 _MANY_LEVELS = 0.3  # of the number of rows
 
@@ -53,7 +53,7 @@ class Search(NamedTuple):
             ranking[column] = order = np.argsort(cases.values[column])
             lists[column] = order if len(rows) == len(grows) else order[grows[order]]
         offers = np.zeros(len(cases.levels), OFFER)
-        is_many_valued = _MANY_LEVELS * len(grows) - cases.levels <= 1e-6
+        is_many_valued = _MANY_LEVELS * len(grows) - cases.levels <= EPSILON
         offers["is_many_valued"] = is_many_valued & ~is_many_valued.all()
         return cls(
             is_complete=not (np.isnan(cases.values).any(axis=0) & grows).any(),

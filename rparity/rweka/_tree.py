@@ -142,6 +142,14 @@ def branch_of(node: Record, value: float) -> int:
 
 
 @helper
+def descend(nodes: np.ndarray, at: int, values: Floats, row: int) -> int:
+    """Follow a row from a node to its leaf, or to the first test whose value it lacks."""
+    while nodes[at].width and not np.isnan(values[nodes[at].column, row]):
+        at = nodes[at].first + branch_of(nodes[at], values[nodes[at].column, row])
+    return at
+
+
+@helper
 def is_last_child(nodes: np.ndarray, at: int) -> bool:
     """Whether no sibling follows."""
     parent = nodes[nodes[at].parent]

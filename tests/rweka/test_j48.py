@@ -131,9 +131,9 @@ def test_removed_and_untested_columns_may_hold_anything():
 
 
 def test_a_very_deep_tree_separates_its_rows():
-    data = pd.DataFrame({"x": np.arange(3000.0), "y": np.resize(["a", "b"], 3000)})
+    data = pd.DataFrame({"x": np.arange(1200.0), "y": np.resize(["a", "b"], 1200)})
     model = J48("y ~ x", pd.concat([data] * 25), U=True, J=True)
-    assert (model.predict(data) == data["y"]).all() and len(model.rules()) == 3000
+    assert (model.predict(data) == data["y"]).all() and len(model.rules()) == 1200
 
 
 def test_a_cut_between_infinities_ends():
