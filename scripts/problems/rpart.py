@@ -7,6 +7,9 @@ import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
+from rparity.rpart import Rpart
+from rparity.testing._engines import rpart as standard
+from rparity.testing._probe import Probe, labels, numbers, text
 
 RESPONSES = [
     *("two", "two", "several", "several", "grade", "number", "number", "positive"),
@@ -39,6 +42,26 @@ def problem(rng: np.random.Generator) -> Problem:
     if rng.random() < 0.05:
         data.loc[rng.random(rows) < 0.05, "smooth"] = rng.choice([-np.inf, np.inf])
     return Problem("rparity.rpart.rpart", f"{response} ~ {' + '.join(terms)}", data, arguments)
+
+
+def probes(model: Rpart) -> list[Probe]:
+    """The standard probes, and the functions of a fit that they leave out."""
+    pruned, r_pruned = model.prune(0.04), "prune(m, cp = 0.04)"
+    found = [
+        *standard.probes(model),
+        labels("labels", "labels(m, minlength = 3)", lambda: model.labels(minlength=3)),
+        numbers("pearson", 'residuals(m, "pearson")', lambda: model.residuals("pearson")),
+        numbers("deviance", 'residuals(m, "deviance")', lambda: model.residuals("deviance")),
+        numbers("pruned where", f"{r_pruned}$where", lambda: pruned.where),
+        numbers("pruned cptable", f"{r_pruned}$cptable", lambda: pruned.cptable),
+    ]
+    if len(model.frame) > 1:
+        r = f"summary({r_pruned}, cp = 0.06, digits = 4)"
+        found.append(text("pruned summary", r, lambda: pruned.summary(0.06, 4)))
+    # Without surrogates, R's xpred routes missing values by what is left in memory.
+    if len(model.frame) > 1 and model.control.maxsurrogate:
+        found.append(numbers("xpred", "xpred.rpart(m, 4)", lambda: model.xpred(4)))
+    return found
 
 
 def _controls(rng: np.random.Generator, rows: int) -> dict[str, Any]:

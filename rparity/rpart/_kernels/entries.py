@@ -85,8 +85,8 @@ def _insertion_sort(keys: Floats, entries: Ints) -> None:
 
 
 @helper
-def divide_entries(entries: Ints, sides: Ints, left: Ints, right: Ints) -> None:
-    """Copy each entry to its row's side, if it has one. `left` may be `entries` itself.
+def divide_entries(entries: Ints, sides: Ints, left: Ints, right: Ints) -> tuple[int, int]:
+    """Copy each entry to its row's side, if any, and count them. `left` may be `entries` itself.
 
     Both sides are written without a branch, so each needs room for one entry more than it gets.
     """
@@ -96,6 +96,7 @@ def divide_entries(entries: Ints, sides: Ints, left: Ints, right: Ints) -> None:
         left[lefts] = right[rights] = entry
         lefts += np.uint64(side & 1)
         rights += np.uint64(side >> 1)
+    return int(lefts), int(rights)
 
 
 @helper

@@ -12,7 +12,7 @@ from rparity.rpart._kernels.splitting import (
     apply_surrogates,
     divide_rows,
     heavier_side,
-    places_every_row,
+    needs_surrogates,
 )
 from rparity.rpart._kernels.summaries import summarise
 from rparity.rpart._kernels.surrogates import rank_surrogates
@@ -43,53 +43,78 @@ def grow(
     if not progress.nodes:
         for line in range(len(orders)):
             divide_entries(all_orders[line], scratch.sides, orders[line], scratch.spare)
-    while progress.depth > 0 and not scratch.signals[STOP]:
-        step, child = path[progress.depth], path[progress.depth + 1]
-        if step.stage == _NEW:
-            if not _has_room(store, progress, scratch):
-                return False
-            node = _add_node(store, path, progress)
-            # A root is summed in row order, and any other node in its first predictor's.
-            entries = orders[columns[0].order if progress.depth > 1 else 0][step.start :]
-            node.weight, node.risk = summarise(
-                response, entries[: node.rows], store.values[step.node]
+    # Numba compiles a helper again within each caller, so this calls the searches itself.
+    while _find_new_node(store.nodes, path, rules.alpha, progress) and not scratch.signals[STOP]:
+        if not _has_room(store, progress, len(columns), len(scratch.found_sides)):
+            return False
+        step, node = path[progress.depth], _add_node(store.nodes, path, progress)
+        start, end, fitted = step.start, step.start + node.rows, store.values[step.node]
+        # A root is summed in row order, and any other node in its first predictor's.
+        entries = orders[columns[0].order if step.node else 0][start:end]
+        node.weight, node.risk = summarise(response, entries, fitted)
+        for entry in entries:
+            reached[entry & ROW] = node.number
+        step.budget = min(node.risk, step.budget) if step.node else node.risk
+        held = 0
+        if (
+            step.budget > rules.alpha
+            and node.rows >= rules.minsplit
+            and progress.depth <= rules.maxdepth
+        ):
+            held = rank_primaries(
+                response, columns, orders, start, node, fitted, rules, scratch, progress
             )
-            for entry in entries[: node.rows]:
-                reached[entry & ROW] = node.number
-            if progress.depth == 1:
-                step.budget = node.risk
-            if _may_split(node, step, progress.depth - 1, rules) and _split(
-                response, columns, orders, step, rules, scratch, store, progress
-            ):
-                child.start, child.budget = step.start, min(node.risk, step.budget) - rules.alpha
-                _descend(step, child, progress)
-            else:
-                node.complexity, step.risk, step.splits = rules.alpha, node.risk, 0
-                scratch.signals[DONE] += node.rows
-                progress.depth -= 1
-        elif step.stage == _LEFT_GROWN:
-            _start_right(store.nodes, step, child, rules.alpha, progress)
-        else:
-            _finish(store.nodes, step, child, rules.alpha, progress)
+        if not held:
+            node.complexity, step.risk, step.splits = rules.alpha, node.risk, 0
+            scratch.signals[DONE] += node.rows
+            progress.depth -= 1
+            continue
+        node.competitors = store_ranked(held, columns, scratch, store, progress) - 1
+        split = store.splits[node.first_split]
+        column = columns[split.column]
+        entries = orders[column.order][start:end]
+        sent = apply_primary(response, entries, split, column, store.level_sides, scratch.sides)
+        if needs_surrogates(rules, split, column, store.level_sides):
+            held = rank_surrogates(
+                response, columns, orders, start, node, rules, scratch, split.column, sent
+            )
+            node.surrogates = store_ranked(held, columns, scratch, store, progress)
+            node.majority = heavier_side(sent[0], sent[1])
+            if rules.usesurrogate and column.has_gaps:
+                apply_surrogates(entries, node, columns, store, rules.usesurrogate, scratch.sides)
+        divide_rows(orders, step, end, scratch.sides, scratch.spare)
+        _descend(step, path[progress.depth + 1], start, step.budget - rules.alpha, progress)
     _cap_complexities(store.nodes[: progress.nodes])
     return True
 
 
 @helper
-def _has_room(store: Store, progress: Record, scratch: Scratch) -> bool:
+def _find_new_node(nodes: Records, path: Records, alpha: float, progress: Record) -> bool:
+    """Go up past finished subtrees to the next node to grow, if there is one."""
+    while progress.depth and path[progress.depth].stage != _NEW:
+        step, child = path[progress.depth], path[progress.depth + 1]
+        if step.stage == _LEFT_GROWN:
+            _start_right(nodes, step, child, alpha, progress)
+        else:
+            _finish(nodes, step, child, alpha, progress)
+    return progress.depth > 0
+
+
+@helper
+def _has_room(store: Store, progress: Record, predictors: int, levels: int) -> bool:
     return (
         progress.nodes < len(store.nodes)
-        and progress.splits + 2 * len(scratch.found) <= len(store.splits)
-        and progress.levels + 2 * len(scratch.found_sides) <= len(store.level_sides)
+        and progress.splits + 2 * predictors <= len(store.splits)
+        and progress.levels + 2 * levels <= len(store.level_sides)
     )
 
 
 @helper
-def _add_node(store: Store, path: Records, progress: Record) -> Record:
-    step, above, node = path[progress.depth], path[progress.depth - 1], store.nodes[progress.nodes]
+def _add_node(nodes: Records, path: Records, progress: Record) -> Record:
+    step, above, node = path[progress.depth], path[progress.depth - 1], nodes[progress.nodes]
     is_right = above.stage == _RIGHT_GROWN
     node.parent, node.rows = above.node, above.right_rows if is_right else above.left_rows
-    node.number = 2 * store.nodes[above.node].number + is_right if progress.nodes else 1
+    node.number = 2 * nodes[above.node].number + is_right if progress.nodes else 1
     node.right = node.competitors = node.surrogates = 0
     node.first_split, node.majority = progress.splits, NOWHERE
     step.node, step.first_level = progress.nodes, progress.levels
@@ -98,51 +123,8 @@ def _add_node(store: Store, path: Records, progress: Record) -> Record:
 
 
 @helper
-def _may_split(node: Record, step: Record, depth: int, rules: Rules) -> bool:
-    affordable = node.risk > rules.alpha and step.budget > rules.alpha
-    return affordable and node.rows >= rules.minsplit and depth < rules.maxdepth
-
-
-@helper
-def _split(
-    response: Response,
-    columns: Records,
-    orders: Ints,
-    step: Record,
-    rules: Rules,
-    scratch: Scratch,
-    store: Store,
-    progress: Record,
-) -> bool:
-    """Find the node's splits and divide its rows; returns whether there is any split."""
-    node, fitted, start = store.nodes[step.node], store.values[step.node], step.start
-    held = rank_primaries(response, columns, orders, start, node, fitted, rules, scratch, progress)
-    if not held:
-        return False
-    store_ranked(held, columns, scratch, store, progress)
-    node.competitors = held - 1
-    split = store.splits[node.first_split]
-    column = columns[split.column]
-    entries = orders[column.order][start : start + node.rows]
-    sent = apply_primary(response, entries, split, column, store, scratch.sides)
-    needless = rules.only_routes and (
-        not rules.usesurrogate or places_every_row(split, column, store.level_sides)
-    )
-    if rules.maxsurrogate and not needless:
-        node.majority = heavier_side(sent[0], sent[1])
-        node.surrogates = rank_surrogates(
-            response, columns, orders, start, node, rules, scratch, split.column, sent
-        )
-        store_ranked(node.surrogates, columns, scratch, store, progress)
-        if rules.usesurrogate and column.has_gaps:
-            apply_surrogates(entries, node, columns, store, rules.usesurrogate, scratch.sides)
-    divide_rows(orders, step, node.rows, scratch)
-    return True
-
-
-@helper
-def _descend(step: Record, child: Record, progress: Record) -> None:
-    step.stage, child.stage = step.stage + 1, _NEW
+def _descend(step: Record, child: Record, start: int, budget: float, progress: Record) -> None:
+    step.stage, child.stage, child.start, child.budget = step.stage + 1, _NEW, start, budget
     progress.depth += 1
 
 
@@ -153,8 +135,7 @@ def _start_right(
     node = nodes[step.node]
     node.right, step.left_risk, step.left_splits = progress.nodes, child.risk, child.splits
     gain = max((node.risk - child.risk) / (child.splits + 1), node.risk - nodes[child.node].risk)
-    child.start, child.budget = step.start + step.left_rows, min(step.budget, gain) - alpha
-    _descend(step, child, progress)
+    _descend(step, child, step.start + step.left_rows, min(step.budget, gain) - alpha, progress)
 
 
 @helper

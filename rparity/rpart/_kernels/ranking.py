@@ -25,8 +25,8 @@ def rank(ranking: Ints, held: int, found: Records, newcomer: int) -> int:
 @helper
 def store_ranked(
     held: int, columns: Records, scratch: Scratch, store: Store, progress: Record
-) -> None:
-    """Append the ranked splits to the tree."""
+) -> int:
+    """Append the ranked splits to the tree, and return their number."""
     for predictor in scratch.ranking[:held]:
         column = columns[predictor]
         store.splits[progress.splits] = scratch.found[predictor]
@@ -37,3 +37,4 @@ def store_ranked(
             store.level_sides[progress.levels + level] = side
         progress.splits += 1
         progress.levels += column.levels
+    return held

@@ -13,7 +13,7 @@ from rparity.rpart._kernels.records import (
     Record,
     Records,
     Response,
-    Scratch,
+    Rules,
     Store,
 )
 from rparity.rpart._kernels.routing import side_of, surrogate_side
@@ -24,13 +24,13 @@ LARGEST_FINITE = sys.float_info.max
 
 @helper
 def apply_primary(
-    response: Response, entries: Ints, split: Record, column: Record, store: Store, sides: Ints
+    response: Response, entries: Ints, split: Record, column: Record, level_sides: Ints, sides: Ints
 ) -> tuple[float, float]:
     """Give each row the side of the primary split; returns the weights sent left and right."""
     left = right = 0.0
     for entry in entries:
         row = entry & ROW
-        side = side_of(split, column, store.level_sides, row, LARGEST_FINITE)
+        side = side_of(split, column, level_sides, row, LARGEST_FINITE)
         sides[row] = side
         left += weight_of(response, row) * (side & 1)
         right += weight_of(response, row) * (side >> 1)
@@ -38,12 +38,14 @@ def apply_primary(
 
 
 @helper
-def places_every_row(split: Record, column: Record, level_sides: Ints) -> bool:
-    """Whether the split has a side for any row of the data."""
+def needs_surrogates(rules: Rules, split: Record, column: Record, level_sides: Ints) -> bool:
+    """A tree that only routes rows needs none where its primary split can place any row."""
+    may_fail = column.has_gaps != 0
     for level in range(column.levels):
-        if level_sides[split.first_level + level] == NOWHERE:
-            return False
-    return not column.has_gaps
+        may_fail |= level_sides[split.first_level + level] == NOWHERE
+    return rules.maxsurrogate > 0 and (
+        not rules.only_routes or (may_fail and rules.usesurrogate > 0)
+    )
 
 
 @helper
@@ -71,16 +73,11 @@ def heavier_side(left: float, right: float) -> int:
 
 
 @helper
-def divide_rows(orders: Ints, step: Record, rows: int, scratch: Scratch) -> None:
+def divide_rows(orders: Ints, step: Record, end: int, sides: Ints, spare: Ints) -> None:
     """In every order, put the node's left rows first and its right rows next."""
-    lefts = rights = 0
-    for entry in orders[0][step.start : step.start + rows]:
-        lefts += scratch.sides[entry & ROW] & 1
-        rights += scratch.sides[entry & ROW] >> 1
-    step.left_rows, step.right_rows = lefts, rights
     for line in range(len(orders)):
-        entries = orders[line][step.start : step.start + rows]
-        divide_entries(entries, scratch.sides, entries, scratch.spare)
-        right, waiting = entries[lefts:], scratch.spare[:rights]
-        for place in range(len(waiting)):
-            right[place] = waiting[place]
+        entries = orders[line][step.start : end]
+        step.left_rows, step.right_rows = divide_entries(entries, sides, entries, spare)
+        right = entries[step.left_rows :]
+        for place in range(step.right_rows):
+            right[place] = spare[place]

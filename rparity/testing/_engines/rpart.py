@@ -53,10 +53,9 @@ def probes(model: Rpart) -> list[Probe]:
 
 def _predictions(model: Rpart) -> list[Probe]:
     # Rows that the fit left out may have levels that it does not know.
-    rows, data = model._training.frame.rows, model._call.request.data
-    training = model._training
-    has_strings = any(v.kind == "character" for v in training.frame.variables.values())
-    if has_strings and len(rows) < len(data):
+    frame, data = model._training.frame, model._call.request.data
+    has_strings = any(vector.kind == "character" for vector in frame.variables.values())
+    if has_strings and len(frame) < len(data):
         return _predicted(model, "predict(m{})", None)
     return _predicted(model, "predict(m, data{})", data)
 
