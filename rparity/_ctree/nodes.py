@@ -84,7 +84,9 @@ def grow(
                 job.advance(len(rows))
             else:
                 last_first = reversed(range(len(node.shares)))
-                waiting += [(rows[children == child], len(nodes) - 1) for child in last_first]
+                waiting += [
+                    (rows.compress(children == child), len(nodes) - 1) for child in last_first
+                ]
     return nodes, leaves
 
 

@@ -17,7 +17,7 @@ from rparity.tree._view import Bars, BoxPlot, Curve, Panel
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EmpiricalDistribution:
-    """R's `ecdf` of a leaf's responses: distinct `values` and their `counts`. Call it with values."""
+    """R's `ecdf` in a leaf: distinct `values` and their `counts`. Call it with values."""
 
     values: Floats
     counts: Floats
@@ -110,7 +110,8 @@ class Numbers(Outcome):
         values, weights = self._cases(node)
         # R repeats each value as often as its weight says, less any fraction.
         distinct, places = np.unique(values[weights >= 1], return_inverse=True)
-        return EmpiricalDistribution(distinct, np.bincount(places, np.floor(weights[weights >= 1])))
+        counts = np.bincount(places, np.floor(weights[weights >= 1])).astype(float)
+        return EmpiricalDistribution(distinct, counts)
 
 
 class Classes(Outcome):

@@ -3,6 +3,8 @@
 Other routines for the same job round differently, and so break other ties.
 """
 
+from typing import Any
+
 import llvmlite.binding
 import numpy as np
 from numba import types
@@ -12,7 +14,7 @@ from rparity._runtime.kernel import helper
 from rparity.base._arrays import Floats, Ints
 
 
-def _routine(name: str, arguments: int) -> types.ExternalFunction:
+def _routine(name: str, arguments: int) -> Any:
     # Linking by name, unlike a pointer from ctypes, lets Numba cache the callers.
     address = get_cython_function_address("scipy.linalg.cython_lapack", name)
     llvmlite.binding.add_symbol(f"rparity_{name}", address)
@@ -36,8 +38,8 @@ def singular_values(columns: Floats) -> tuple[Floats, Floats, Floats]:
     n = _reference(size).ctypes
     _dgesdd(
         _reference(_ALL_VECTORS).ctypes, n, n, columns.ctypes, n, values.ctypes,
-        left.ctypes, n, right.ctypes, n,
-        work.ctypes, _reference(len(work)).ctypes, integer_work.ctypes, _reference(_NO_ERROR).ctypes,
+        left.ctypes, n, right.ctypes, n, work.ctypes, _reference(len(work)).ctypes,
+        integer_work.ctypes, _reference(_NO_ERROR).ctypes,
     )  # fmt: skip
     return values, left, right
 
@@ -55,7 +57,7 @@ def eigenvalues(packed: Floats, size: int) -> tuple[Floats, Floats]:
 
 
 @helper
-def _reference(value: int) -> Ints:
+def _reference(value: int | np.int64) -> Ints:
     """Fortran takes each integer and letter by its address."""
     cell = np.empty(1, np.int32)
     cell[0] = value

@@ -16,6 +16,7 @@ class Design(NamedTuple):
     """The inputs, as they are tested."""
 
     values: Floats  # a row for each input: numbers, or positions of levels; NaN for NA
+    by_case: Floats  # the same, transposed
     levels: Ints  # how many indicators each input has; 0 for a number
     level_scores: Floats  # a row for each input, read only where it is `scored`
     scored: Bools  # whether the sums of the levels are to be combined by their scores
@@ -79,6 +80,26 @@ def observed_rows(values: Floats, rows: Ints) -> Ints:
         observed[count] = row
         count += not np.isnan(values[row])
     return observed[:count]
+
+
+@helper
+def gathered(design: Design, response: Response, rows: Ints) -> tuple[Design, Response, Ints]:
+    """A compact copy of some rows. Scattered ones would miss the cache again for every input."""
+    _, by_case, levels, level_scores, scored, incomplete = design
+    values, scores = (
+        np.empty((len(levels), len(rows))),
+        np.empty((len(rows), response.scores.shape[1])),
+    )
+    weights, places = np.empty(len(rows)), np.empty(len(rows), np.int64)
+    for place in range(len(rows)):
+        row = rows[place]
+        places[place], weights[place] = place, response.weights[row]
+        for k in range(scores.shape[1]):
+            scores[place, k] = response.scores[row, k]
+        for variable in range(len(levels)):
+            values[variable, place] = by_case[row, variable]
+    compact = Design(values, by_case, levels, level_scores, scored, incomplete)
+    return compact, Response(scores, weights, response.as_party), places
 
 
 @kernel

@@ -16,17 +16,23 @@ _SMALL_P_VALUE = 0.02
 _LARGEST_RESOLVED = 10  # beyond this statistic, 1 - p is 1
 
 
-def chi_squared_tail(statistics: Floats, ranks: Floats | float) -> Floats:
+def chi_squared_tail(statistics: Floats, ranks: Floats) -> Floats:
     """The p-values of quadratic statistics; 1 where the rank is 0."""
-    return np.where(ranks > 0, special.chdtrc(np.maximum(ranks, 1), statistics), 1.0)
+    # The closed form for one degree of freedom is many times faster.
+    tail = special.erfc(np.sqrt(statistics * (ranks > 0) / 2))
+    several = np.flatnonzero(ranks > 1)
+    tail[several] = special.chdtrc(ranks[several], statistics[several])
+    return tail
 
 
 def chi_squared_log_level(statistics: Floats, ranks: Floats) -> Floats:
     """log(1 - p) for quadratic statistics, accurate in both tails."""
     tail = chi_squared_tail(statistics, ranks)
-    level = np.where(ranks > 0, special.chdtr(np.maximum(ranks, 1), statistics), 0.0)
     with np.errstate(divide="ignore"):
-        return np.where(tail < 0.5, np.log1p(-tail), np.log(level))
+        levels = np.log1p(-tail)
+        if (is_low := (tail > 0.99) & (ranks > 0)).any():
+            levels[is_low] = np.log(special.chdtr(ranks[is_low], statistics[is_low]))
+    return levels
 
 
 class MaximumDistribution:

@@ -45,6 +45,7 @@ def design_of(
     count, (rows, width) = len(inputs), shape
     design = Design(
         values=np.empty((count, rows)),
+        by_case=np.empty((rows, count)),
         levels=np.zeros(count, dtype=np.int64),
         level_scores=np.zeros((count, _MOST_SCORED_COMPONENTS)),
         scored=np.zeros(count, dtype=bool),
@@ -68,6 +69,7 @@ def design_of(
             design.levels[place], design.scored[place] = levels, True
             design.level_scores[place, :levels] = _level_scores(vector, given.get(name), as_party)
         design.values[place] = np.append(tested, np.nan)[vector.values]
+    design.by_case[:] = design.values.T
     return design
 
 

@@ -11,6 +11,7 @@ from rparity.inference._moments import (
     Design,
     Moments,
     Response,
+    gathered,
     influence_of,
     moments_of,
     observed_rows,
@@ -20,6 +21,7 @@ PARTY_TOLERANCE = 1e-10
 PARTYKIT_TOLERANCE = 2.0**-26
 # Above this size the components without variance are left out, which changes only the rounding.
 _LARGEST_FULL_DECOMPOSITION = 100
+_SCATTERED = 8  # values in a line of the processor's cache
 
 
 class Inverse(NamedTuple):
@@ -46,6 +48,8 @@ def statistics_of(
     """Test some inputs against the response, on the rows of a node."""
     count = len(design.levels)
     found = Statistics(np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count))
+    if len(rows) * _SCATTERED < len(response.weights):
+        design, response, rows = gathered(design, response, rows)
     of_node = influence_of(response, rows)
     for variable in variables:
         observed = rows

@@ -21,7 +21,7 @@ class SurvivalCurve:
     @property
     def surv(self) -> Floats:
         """The probability of surviving beyond each `time`."""
-        return np.cumprod((self.n_risk - self.n_event) / self.n_risk)
+        return np.cumprod((self.n_risk - self.n_event) / self.n_risk, dtype=float)
 
     @property
     def median(self) -> float:

@@ -82,7 +82,7 @@ def _frame(request: Request) -> ModelFrame:
     return build_frame(
         request,
         "na.pass",
-        as_factors=("character",),
+        as_factors=["character"],
         several_responses=True,
         refuse_other_event_codes=True,
     )

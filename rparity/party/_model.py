@@ -84,7 +84,9 @@ class BinaryTree(ConditionalTree):
                 continue
             children = place(node.splits, columns, rows)
             children[children == NO_CHILD] = heavier_child(node.shares)
-            waiting += [(child, rows[children == k]) for k, child in enumerate(node.children)]
+            waiting += [
+                (child, rows.compress(children == k)) for k, child in enumerate(node.children)
+            ]
         return reached
 
     def _tests(self, node: int) -> Tests:

@@ -28,7 +28,7 @@ class _Quadratic:
         return quadratic_forms(sums - self._expected, self._inverse)
 
     def level(self, statistics: Floats) -> Floats:
-        return 1 - chi_squared_tail(statistics, self._inverse.rank)
+        return 1 - chi_squared_tail(statistics, np.full(len(statistics), self._inverse.rank))
 
 
 class _Maximum:

@@ -119,8 +119,8 @@ def _check(frame: ModelFrame, labels: list[str], control: CtreeControl) -> None:
         for label in labels:
             if frame.variables[label].missing().any():
                 raise ArgumentError(
-                    f"rparity does not support splittest together with MIA, and {frame.name(label)} "
-                    "has missing values. Drop one of the two controls."
+                    "rparity does not support splittest together with MIA, and "
+                    f"{frame.name(label)} has missing values. Drop one of the two controls."
                 )
     kept = {*frame.terms.inputs, *frame.responses}
     if removed := [frame.name(label) for label in labels if label not in kept]:

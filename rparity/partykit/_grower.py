@@ -102,15 +102,13 @@ class Grower:
         training, control, split = self._training, self._control, found.split
         count = 2 if isinstance(split, Cut) else int(split.child_of_level.max()) + 1
         observed = training.observed(split.variable, rows)
-        children = draw_children(place([split], training.columns, observed), np.ones(count))
+        children = draw_children(place([split], training.columns, observed), [1] * count)
         node.splits, node.shares = (
             (split,),
             self._shares(found, np.bincount(children, minlength=count)),
         )
         if control.maxsurrogate and not (isinstance(split, Cut) and split.value == math.inf):
-            node.splits += (
-                *self._surrogates.find(split.variable, self._candidates, observed, children, least),
-            )
+            node.splits += (*self._surrogates.find(split.variable, observed, children, least),)
         self._used.add(split.variable)
         if len(self._used) >= control.maxvar:
             self._candidates = self._candidates[np.isin(self._candidates, list(self._used))]

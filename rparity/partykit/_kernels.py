@@ -1,5 +1,6 @@
-"""partykit's searches for the best division of groups of rows into two samples."""
+"""partykit's inner loops: above all, the search for the best division of groups of rows."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from rparity.inference._statistics import (
 
 # A candidate whose quick statistic falls this far short of the best cannot win by rounding.
 _NEAR_TIE = 1e-5
+_SMALLEST_STATISTIC = 2.0**-52
 
 
 class Groups(NamedTuple):
@@ -32,6 +34,21 @@ class Search(NamedTuple):
     influence: Influence
     least_weight: float
     quadratic: bool
+
+
+@kernel
+def as_stored(
+    values: Floats, levels: Floats, tested: Ints, by_statistic: bool
+) -> tuple[Floats, Floats]:
+    """Statistics and criteria, NaN unless tested. R keeps logarithms, which can merge neighbours."""
+    statistic, criterion = np.empty(len(values)), np.empty(len(values))
+    for variable in range(len(values)):
+        statistic[variable] = criterion[variable] = np.nan
+    for variable in tested:
+        logarithm = math.log(max(values[variable], _SMALLEST_STATISTIC))
+        statistic[variable] = math.exp(logarithm)
+        criterion[variable] = logarithm if by_statistic else levels[variable]
+    return statistic, criterion
 
 
 @kernel

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from rparity.formula._syntax import Formula, names_in
 from rparity.partykit._control import CtreeControl
 from rparity.partykit._routing import descend
 
-Prediction = pd.Series | pd.DataFrame
+Prediction: TypeAlias = pd.Series | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,7 +115,8 @@ class ConstParty(ConditionalTree):
     def _text(self) -> str:
         lines = ["", "Model formula:", *deparse_lines(self._formula), "", "Fitted party:"]
         for position, node in enumerate(self._nodes):
-            line = f"{'|   ' * node.depth}[{position + 1}] {self._edge(position) if position else 'root'}"
+            edge = self._edge(position) if position else "root"
+            line = f"{'|   ' * node.depth}[{position + 1}] {edge}"
             if not node.children:
                 summary = (
                     self._summary(self._outcomes[0], position) if len(self._outcomes) == 1 else "*"

@@ -14,7 +14,7 @@ from rparity.base._weighted_sampling import weighted_positions
 def draw_children(children: Ints, shares: Sequence[float]) -> Ints:
     """Give each row without a child one at random, in place; even a sure draw uses a uniform."""
     unplaced = children == NO_CHILD
-    if count := np.count_nonzero(unplaced):
+    if count := int(np.count_nonzero(unplaced)):
         children[unplaced] = weighted_positions(current_stream(), len(shares), count, True, shares)
     return children
 
@@ -25,10 +25,11 @@ def descend(nodes: list[Node], columns: Columns, count: int) -> Ints:
     while waiting:
         position, rows = waiting.pop()
         node = nodes[position]
-        if not node.children:
+        if not node.children or not len(rows):
             reached[rows] = position
             continue
         children = draw_children(place(node.splits, columns, rows), node.shares)
         # R visits the children as the rows first name them, which sets the order of the draws.
-        waiting += [(node.children[k], rows[children == k]) for k in pd.unique(children)[::-1]]
+        order = [children[0], 1 - children[0]] if len(node.children) == 2 else pd.unique(children)
+        waiting += [(node.children[k], rows.compress(children == k)) for k in order[::-1]]
     return reached

@@ -1,7 +1,6 @@
 """partykit's tests of the inputs, whose criterion is log(1 - p) or log(statistic)."""
 
 import math
-import sys
 
 import numpy as np
 
@@ -18,8 +17,8 @@ from rparity.inference._statistics import (
     z_scores,
 )
 from rparity.partykit._control import CtreeControl
-from rparity.partykit._kernels import Search, group_sums
-from rparity.partykit._splits import Grouping, best_of
+from rparity.partykit._kernels import Search, as_stored, group_sums
+from rparity.partykit._splits import Grouping, best_of, largest_group_variance
 
 
 class Tester:
@@ -48,12 +47,7 @@ class Tester:
         tested = usable[variances[usable] >= control.tol]
         if control.testtype in ("Bonferroni", "Univariate"):
             levels[tested] = self._asymptotic(found, tested, response, rows)
-        # R keeps logarithms, so that neighbouring statistics can merge.
-        logarithms = [math.log(max(s, sys.float_info.epsilon)) for s in values[tested].tolist()]
-        statistic, criterion = np.full((2, len(values)), np.nan)
-        statistic[tested] = [math.exp(logarithm) for logarithm in logarithms]
-        criterion[tested] = logarithms if control.testtype == "Teststatistic" else levels[tested]
-        return statistic, criterion
+        return as_stored(values, levels, tested, control.testtype == "Teststatistic")
 
     def _asymptotic(
         self, found: Statistics, tested: Ints, response: Response, rows: Ints
@@ -79,7 +73,7 @@ class Tester:
                 replicates = quadratic_forms(sums - moments.expected, inverse)
             else:
                 replicates = np.abs(z_scores(sums, moments, PARTYKIT_TOLERANCE)).max(axis=1)
-            extreme += np.count_nonzero(replicates > statistic - PARTYKIT_TOLERANCE)
+            extreme += int((replicates > statistic - PARTYKIT_TOLERANCE).sum())
         return self._log_level(extreme)
 
     def _split_test(
@@ -92,10 +86,9 @@ class Tester:
         search = Search(
             influence_of(response, observed), float(int(least)), control.splitstat == "quadratic"
         )
-        groups, (total, _, covariance) = grouping.sums(response), search.influence
+        groups = grouping.sums(response)
         statistic, _ = best_of(described, groups, search)
-        spread = (groups.weights * (total - groups.weights)).max() / (total - 1)
-        variance = spread * covariance.diagonal().max()
+        variance = largest_group_variance(groups, search.influence)
         if not self._resamples:
             return statistic, variance, math.nan
         cases, ones = cases_of(grouping.rows, response.weights), np.ones(len(response.weights))

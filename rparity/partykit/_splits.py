@@ -8,7 +8,7 @@ import numpy as np
 from rparity._ctree.data import Training, Variable
 from rparity._ctree.nodes import NO_CHILD, Cut, Partition, Split
 from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Response, influence_of
+from rparity.inference._moments import Influence, Response, influence_of
 from rparity.partykit._control import CtreeControl
 from rparity.partykit._kernels import Groups, Search, best_division, group_sums
 from rparity.tree._limits import check_subset_search
@@ -59,6 +59,13 @@ def best_of(
     return best
 
 
+def largest_group_variance(groups: Groups, influence: Influence) -> float:
+    """Of the groups' sums. R neither tests nor splits them if it is below the tolerance."""
+    total, weights = influence.weight, groups.weights
+    spread = (weights * (total - weights)).max() / (total - 1)
+    return spread * influence.covariance.diagonal().max()
+
+
 class SplitFinder:
     """Finds the splits of one tree."""
 
@@ -75,6 +82,8 @@ class SplitFinder:
         if control.multiway and described.is_nominal and len(grouping.values) > 1:
             return self._multiway(variable, grouping.values, groups.weights >= least)
         influence = influence_of(response, observed)
+        if influence.weight <= 1 or not largest_group_variance(groups, influence) >= control.tol:
+            return None
         search = Search(influence, float(int(least)), control.splitstat == "quadratic")
         if control.MIA and len(observed) < len(rows):
             return self._with_missing(variable, response, rows, grouping, search)

@@ -26,18 +26,15 @@ class SurrogateFinder:
     ) -> None:
         self._training, self._control, self._columns = training, control, columns
         self._tester, self._splits = tester, splits
+        allowed = [not (control.numsurrogate and v.is_nominal) for v in training.inputs]
+        self._by_column = np.argsort(columns)
+        self._candidates = self._by_column[np.array(allowed, dtype=bool)[self._by_column]]
         weights = training.response.weights
         self._target = Response(np.zeros((len(weights), 2)), weights, False)
 
-    def find(
-        self, primary: int, candidates: Ints, rows: Ints, children: Ints, least: float
-    ) -> list[Split]:
+    def find(self, primary: int, rows: Ints, children: Ints, least: float) -> list[Split]:
         """The splits that best mimic the `children` of the rows that the primary input places."""
-        inputs, control = self._training.inputs, self._control
-        allowed = [
-            j != primary and not (control.numsurrogate and inputs[j].is_nominal) for j in candidates
-        ]
-        candidates = candidates[np.array(allowed, dtype=bool)]
+        control, candidates = self._control, self._candidates[self._candidates != primary]
         self._target.scores[rows] = np.eye(2)[children]
         statistic, criterion = self._tester.test(candidates, self._target, rows, least)
         criterion[np.isnan(criterion)] = -np.inf
@@ -53,7 +50,7 @@ class SurrogateFinder:
 
     def _pick(self, statistic: Floats, criterion: Floats) -> int:
         """The best candidate. When none is left, R takes the model frame's last column."""
-        by_column = np.argsort(self._columns)
+        by_column = self._by_column
         with np.errstate(invalid="ignore"):
             tied = by_column[
                 np.abs(criterion[by_column] - criterion.max()) < sys.float_info.epsilon

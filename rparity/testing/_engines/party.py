@@ -61,7 +61,8 @@ def _predictions(model: BinaryTree) -> list[Probe]:
 
 def _of_nodes(value: str) -> str:
     """R code that joins `value` for each node `n`, in preorder."""
-    return f"(function(n) unlist(c({value}, if (!n$terminal) c(Recall(n$left), Recall(n$right)))))(m@tree)"
+    below = "if (!n$terminal) c(Recall(n$left), Recall(n$right))"
+    return f"(function(n) unlist(c({value}, {below})))(m@tree)"
 
 
 def _numbers(split: Split) -> np.ndarray:
