@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import plain_sum
+from rparity.base._arithmetic import log, plain_sum
 from rparity.base._arrays import Bools, Floats, Ints
+from rparity.rweka._tree import LN2
 
 _LEAST_PROBABILITY = 5e-324
 
@@ -88,15 +89,15 @@ class Scores:
             np.maximum(probabilities[rows, self.classes[rows]], _LEAST_PROBABILITY)
             for probabilities in (self.probabilities, self.forecasts)
         )
-        gained, lost = np.log2(given) - np.log2(naive), np.log2(1 - given) - np.log2(1 - naive)
+        gained, lost = _lg(given) - _lg(naive), _lg(1 - given) - _lg(1 - naive)
         information = np.float64(plain_sum(np.where(given >= naive, gained, -lost)))
-        naive_bits = plain_sum(0 - np.log2(naive))
+        naive_bits = plain_sum(0 - _lg(naive))
         return pd.Series(
             {
                 "KBInformation": information,
                 "KBRelativeInformation": 100 * information / naive_bits,
                 "SFPriorEntropy": naive_bits,
-                "SFSchemeEntropy": plain_sum(0 - np.log2(given)),
+                "SFSchemeEntropy": plain_sum(0 - _lg(given)),
             }
         )
 
@@ -146,3 +147,8 @@ class Scores:
         """The sum of the rows' costs, by true and predicted class."""
         rows = self.classified
         return plain_sum(cost[self.classes[rows], self.probabilities[rows].argmax(axis=1)])
+
+
+def _lg(probabilities: Floats) -> Floats:
+    # As Weka rounds it, since a score that cancels out prints as 0 or as -0.
+    return log(probabilities) / LN2

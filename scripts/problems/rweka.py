@@ -29,6 +29,8 @@ def problem(rng: np.random.Generator) -> Problem:
     if len(terms) > 1 and rng.random() < 0.08:
         right += f" - {rng.choice(terms)}"
     arguments = _options(rng) | some_options(rng, 0.1, subset=["exposure > 1", "-(1:3)"])
+    if "wild" in terms:  # R crashes on the midpoint of -Inf and Inf
+        arguments.pop("doNotMakeSplitPointActualValue", None)
     if rng.random() < 0.75:
         arguments["na_action"] = str(rng.choice(["na.pass", "na.omit"], p=[0.9, 0.1]))
     return Problem("rparity.rweka.J48", f"{response} ~ {right}", data, arguments)
