@@ -1,5 +1,6 @@
 """From Python's tables and sequences to R's vectors."""
 
+import contextlib
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -9,9 +10,11 @@ from pandas.api import types
 
 from rparity._errors import DataError, listing
 from rparity.base._arrays import Bools
-from rparity.base._vector import SECONDS_PER_DAY, Vector
+from rparity.base._vector import SECONDS_PER_DAY, Kind, Vector
 
+_DOUBLE = np.dtype(float)
 _LARGEST_INTEGER = 2**31 - 1
+_CELLS_OF_A_LARGE_FRAME = 200_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
@@ -41,19 +44,28 @@ def as_data_frame(data: Any, name: str = "data") -> pd.DataFrame:
 
 
 def _from_arrow(data: Any) -> pd.DataFrame:
-    # Polars' own conversion knows its categories' layout better than Arrow's interface does.
-    if hasattr(data, "to_pandas"):
-        return data.to_pandas()
+    if type(data).__module__.startswith("polars."):
+        return _from_polars(data)
     import pyarrow
 
     return pyarrow.table(data).to_pandas()
 
 
+def _from_polars(data: Any) -> pd.DataFrame:
+    """An Enum is a plain factor, and a Categorical, whose codes have no order, is text."""
+    import polars
+
+    frame = data.cast({polars.Categorical: polars.String}).to_pandas()
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.as_unordered()
+    return frame
+
+
 def snapshot(data: Any) -> pd.DataFrame:
     """A copy of `data` that the caller's later changes do not reach."""
     frame = as_data_frame(data)
-    if _COPIES_ON_WRITE or frame.empty:
-        return frame.copy(deep=False)
+    if _COPIES_ON_WRITE or frame.size < _CELLS_OF_A_LARGE_FRAME:
+        return frame.copy(deep=not _COPIES_ON_WRITE)
     # By column, since a deep copy of the whole would copy twice more to merge its blocks.
     return pd.concat([values.copy() for _, values in frame.items()], axis="columns", copy=False)
 
@@ -72,6 +84,8 @@ def as_vector(values: Any, name: str) -> Vector:
         return values
     series = _as_series(values, name)
     dtype = series.dtype
+    if dtype is _DOUBLE:
+        return Vector("double", series.to_numpy())
     if isinstance(dtype, pd.ArrowDtype):
         import pyarrow
 
@@ -141,16 +155,19 @@ def _moments(series: pd.Series, name: str) -> Vector:
 
 
 def _factor(values: pd.Categorical, name: str) -> Vector:
-    categories = values.categories
-    try:
-        labels = Vector.of_texts(as_vector(categories, name).texts())
-    except DataError:  # intervals, periods and mixtures have no R type, but they have a text
-        labels = Vector.of_texts([str(category) for category in categories])
-    if len(labels.levels) < len(categories):
+    levels = _level_labels(values.categories, name)
+    if len(set(levels)) < len(levels):
         raise DataError(f"{name!r} has different categories that read the same; rename them.")
-    kind = "ordered" if values.ordered else "factor"
-    codes = values.codes.astype(np.int32)
-    return Vector(kind, codes, labels.levels, categories=categories)  # type: ignore[arg-type]
+    kind: Kind = "ordered" if values.ordered else "factor"
+    return Vector(kind, values.codes.astype(np.int32), levels, categories=values.categories)
+
+
+def _level_labels(categories: pd.Index, name: str) -> tuple[str, ...]:
+    if categories.inferred_type != "string":
+        # Intervals, periods and mixtures have no R type, but they too have a text.
+        with contextlib.suppress(DataError):
+            return tuple(map(str, as_vector(categories, name).texts()))
+    return tuple(map(str, categories.tolist()))
 
 
 def row_name(label: Hashable) -> str:

@@ -64,14 +64,17 @@ def _distinct_indices(stream: Stream, n: int, count: int) -> Ints:
 
 def draw_from_pool(stream: Stream, n: int, count: int) -> Ints:
     """`sample.int(n, count) - 1`: each item drawn is replaced by the pool's last."""
-    pool, drawn, done = np.arange(n), np.empty(count, dtype=np.int64), 0
+    is_small = n <= _LARGEST_INTERPRETED_DRAW
     take = _take_from_pool if count <= _LARGEST_INTERPRETED_DRAW else _compiled_take_from_pool()
+    # The interpreter is faster on lists.
+    held: Callable[[np.ndarray], Any] = np.ndarray.tolist if is_small else np.asarray
+    pool, drawn, done = held(np.arange(n)), held(np.zeros(count, dtype=np.int64)), 0
     with stream.lock:
         while done < count:
-            uniforms = stream.peek(min(2 * (count - done) + 8, 2**16))
+            uniforms = held(stream.peek(min(2 * (count - done) + 8, 2**16)))
             done, used = take(uniforms, stream.rounding, pool, drawn, done)
             stream.skip(used)
-    return drawn
+    return np.asarray(drawn, dtype=np.int64)
 
 
 def _take_from_pool(
