@@ -6,6 +6,7 @@ dependencies:
   - r-party=1.3_18
   - r-partykit=1.2_27
   - r-rpart=4.1.27
+  - r-rpart.plot # for the porting guide
   - r-survival
   - r-th.data # this and the next are sources of example data
   - r-titanic

@@ -98,6 +98,11 @@ def _header_line(rows: Rows, reading: Reading) -> int:
     if not lines:
         raise DataError("The file is empty.")
     header = next((line for line in lines if reading.is_header(rows[line])), lines[0])
+    if len(rows[header]) == 1 and not reading.is_header(rows[header]):
+        raise DataError(
+            f"The header, {rows[header][0][:60]!r}, reads as one name. Give the file's separator "
+            "with --sep, or its encoding with --encoding."
+        )
     if header != lines[0]:
         raise DataError(
             f"The formula's columns are named in line {header}, not in line {lines[0]}. "

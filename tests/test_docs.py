@@ -1,0 +1,62 @@
+"""The manual's examples run, and print what it says."""
+
+import contextlib
+import io
+import re
+from pathlib import Path
+
+import pytest
+
+from rparity import datasets
+from rparity.base._names import quoted_text
+from rparity.testing._probe import text
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(
+    r"^```python\n(.*?)^```\n(?:\n?```text\n(.*?)^```$)?", re.MULTILINE | re.DOTALL
+)
+
+
+def lines(text):
+    return [line.rstrip() for line in text.strip("\n").rstrip().expandtabs().splitlines()]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))],
+    ids=lambda p: p.name,
+)
+def test_examples(page, tmp_path, monkeypatch):
+    (tmp_path / "tree.json").symlink_to(ROOT / "tests" / "fixtures" / "docs" / "tree.json")
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for code, expected in EXAMPLE.findall(page.read_text("utf-8")):
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec(compile(code, page.name, "exec"), namespace)  # noqa: S102
+        if expected:
+            assert lines(printed.getvalue()) == lines(expected), code
+    for name, value in namespace.items():
+        if name.startswith("test_"):
+            value()
+
+
+def test_the_porting_guides_two_scripts_print_the_same(golden):
+    guide = (ROOT / "docs" / "porting.md").read_text("utf-8")
+    in_r = "".join(re.findall(r"^```r\n(.*?)^```", guide, re.MULTILINE | re.DOTALL))
+    shown = "".join(expected for _, expected in EXAMPLE.findall(guide))
+    golden(
+        None,
+        text("output", "source(exprs = script, print.eval = TRUE)", shown.rstrip, ignored=" +$"),
+        code=f"script <- parse(text = {quoted_text(in_r)}); setwd(tempdir()); pdf(NULL); "
+        'write.csv(titanic, "titanic.csv", row.names = FALSE)',
+        titanic=datasets.titanic(),
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
