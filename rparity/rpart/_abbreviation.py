@@ -2,7 +2,21 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+
+def _is_vowel(character: str) -> bool:
+    return unicodedata.normalize("NFD", character)[0] in "aeiouø"
+
+
+# Which characters may go, and whether only at the end of a word.
+_PASSES: list[tuple[Callable[[str], object], bool]] = [
+    (_is_vowel, True),
+    (_is_vowel, False),
+    (str.islower, True),
+    (str.islower, False),
+    (str.strip, False),
+]
 
 
 def abbreviated(names: Sequence[str], minlength: int) -> tuple[str, ...]:
@@ -21,8 +35,7 @@ def _shortened(name: str, length: int) -> str:
     if len(name) < length:
         return name
     kept, blanks = list(name), sum(character.isspace() for character in name)
-    passes = [(_is_vowel, True), (_is_vowel, False), (str.islower, True), (str.islower, False)]
-    for droppable, only_last in [*passes, (str.strip, False)]:
+    for droppable, only_last in _PASSES:
         for place in range(len(kept) - 1, 0, -1):
             if len(kept) - blanks <= length:
                 return _without_blanks(kept, length)
@@ -33,12 +46,6 @@ def _shortened(name: str, length: int) -> str:
     return _without_blanks(kept, length)
 
 
-def _is_vowel(character: str) -> bool:
-    return unicodedata.normalize("NFD", character)[0] in "aeiouø"
-
-
 def _without_blanks(kept: list[str], length: int) -> str:
-    for place in range(len(kept) - 1, 0, -1):
-        if len(kept) > length and kept[place].isspace():
-            del kept[place]
-    return "".join(kept)
+    text = "".join(kept)
+    return "".join(text.split()) if len(text) > length else text

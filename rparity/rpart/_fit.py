@@ -68,6 +68,8 @@ def rpart(
         env: Values of names that the formula uses and the data lack.
     """
     settings = resolve_control(rpart, rpart_control, RpartControl, control, controls)
+    if control is not None:
+        settings = rpart_control(**vars(settings))  # it may come from `dataclasses.replace`
     for name, value in {"model": model, "x": x, "y": y}.items():
         flag(name, value)
     method = None if method is None else choice("method", method, METHODS)
@@ -80,7 +82,7 @@ def rpart(
     costs = None if cost is None else _costs(cost, predictors)
     training = Training(frame, predictors, target, settings, costs)
 
-    arguments = {"method": method, "parms": copy.deepcopy(parms), "cost": costs}
+    arguments: dict[str, Any] = {"method": method, "parms": copy.deepcopy(parms), "cost": costs}
     arguments |= settings._r_arguments() if control is None else {"control": settings}
     call = Call("rpart", "rpart", request, arguments, _R_ORDER)
     folds = draw_folds(settings.xval, frame.omitted)

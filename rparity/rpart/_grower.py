@@ -133,9 +133,9 @@ class Grower:
             store = self._store(scratch)
             data = response, columns, self._orders, orders
             while not grow(*data, rules, scratch, store, path, state, reached):
-                store = Store(*(np.concatenate([part, np.zeros_like(part)]) for part in store))
+                store = Store._make(np.concatenate([part, np.zeros_like(part)]) for part in store)
         sizes = (progress[name] for name in ("nodes", "nodes", "splits", "levels"))
-        store = Store(*(part[:size].copy() for part, size in zip(store, sizes, strict=True)))
+        store = Store._make(part[:size].copy() for part, size in zip(store, sizes, strict=True))
         return Grown(store, float(progress["largest"]), float(progress["smallest_used"])), reached
 
     def _scratch(self, chosen: Bools) -> Scratch:

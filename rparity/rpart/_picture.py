@@ -39,9 +39,9 @@ def pictured(
 
 def _checked_extra(extra: Any, target: Target) -> int:
     if isinstance(extra, str) and extra.lower() == "auto":
-        return _WITH_SHARE + (
-            0 if target.method != "class" else 6 if target.class_count == 2 else 4
-        )
+        if target.method == "class":
+            return 106 if target.class_count == 2 else 104
+        return 101 if target.has_rates else 100
     code, last = whole_number("extra", extra, 0), _LAST_EXTRA[target.method]
     if code >= 2 * _WITH_SHARE or code % _WITH_SHARE > last:
         raise ArgumentError(

@@ -109,6 +109,6 @@ class Tree:
         sizes = self.nodes["rows"]
         left, right = np.roll(sizes, -1), sizes[self.nodes["right"]]
         larger = np.where(left > right, LEFT, np.where(left < right, RIGHT, NOWHERE))
-        ends, store = np.arange(rows), self.store._replace(splits=splits)
+        ends, store = np.arange(rows, dtype=np.int32), self.store._replace(splits=splits)
         send_down(columns.records, store, usesurrogate, np.inf, larger, ends)
         return ends

@@ -25,12 +25,17 @@ class Folds(NamedTuple):
     size: int
 
 
-class Fold(NamedTuple):
-    """One fold's tree, and where its held-out rows end in it."""
+class Plan(NamedTuple):
+    """How one fold is to be grown."""
 
     number: int
     alpha: float
     share: float  # its training weight over that of the fold before
+
+
+class Fold(NamedTuple):
+    """One fold's tree, and where its held-out rows end in it."""
+
     grown: Grown
     rows: Ints
     ends: Ints
@@ -62,7 +67,7 @@ class Validation:
 
     def __init__(self, grower: Grower, folds: Folds) -> None:
         self._grower, self._labels = grower, folds.labels
-        self.plans: list[tuple[int, float, float]] = []
+        self.plans: list[Plan] = []
         response, alpha = grower.response, grower.alpha
         self._total = before = np.float64(plain_sum(response.weights))
         for number in range(1, folds.size + 1):
@@ -71,18 +76,19 @@ class Validation:
             with np.errstate(all="ignore"):
                 share, before = float(weight / before), np.float64(weight)
             alpha *= share
-            self.plans.append((number, alpha, share))
+            self.plans.append(Plan(number, alpha, share))
 
-    def grow(self, plan: tuple[int, float, float], largest: float = 0.0) -> Fold:
+    def grow(self, plan: Plan, largest: float = 0.0) -> Fold:
         """Grow the fold of one of `plans`."""
         grower, (number, alpha, _) = self._grower, plan
         grown = grower.grow_fold(self._labels != number, alpha, largest)
-        rows, majority = np.flatnonzero(self._labels == number), grown.store.nodes["majority"]
+        rows = np.flatnonzero(self._labels == number).astype(np.int32)
+        majority = grown.store.nodes["majority"]
         ends, last_resort = rows.copy(), np.where(majority == NOWHERE, RIGHT, majority)
         if not grower.job.stopped:
             use = grower.control.usesurrogate
             send_down(grower.columns.records, grown.store, use, LARGEST_FINITE, last_resort, ends)
-        return Fold(*plan, grown, rows, ends)
+        return Fold(grown, rows, ends)
 
     def settled(
         self, folds: list[Fold], largest: float, thresholds: Floats
@@ -95,7 +101,7 @@ class Validation:
         for fold, plan in zip(folds, self.plans, strict=True):
             if not fold.grown.smallest_used > largest * NOISE:
                 fold = self.grow(plan, largest)
-            largest, thresholds = max(largest, fold.grown.largest), thresholds * fold.share
+            largest, thresholds = max(largest, fold.grown.largest), thresholds * plan.share
             # A row never moves back up the tree, whatever the order of the thresholds.
             yield fold, np.fmin.accumulate(np.fmin(thresholds, np.inf))
 
