@@ -77,7 +77,7 @@ class NodeReports:
         tree, classes, digits = self._tree, self._target.class_count, self._digits
         values = full_values(tree, self._target)[self._shown]
         names = pad_together([self._target.levels[int(code) - 1] for code in values[:, 0]])
-        total = long_sum(values[0, 1 : classes + 1])
+        total = tree.nodes["weight"][0]
         with np.errstate(invalid="ignore"):
             losses = tree.nodes["risk"][self._shown] / (total * values[:, -1])
         return [

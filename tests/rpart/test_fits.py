@@ -110,8 +110,8 @@ def test_an_unused_class(golden, rows):
 
 
 def test_the_deepest_tree(golden):
-    data = pd.DataFrame({"x": range(50), "y": np.arange(50) % 2})
-    model = rpart("y ~ x", data, method="class", cp=0, minsplit=2, xval=0)
+    data = pd.DataFrame({"x": range(33), "y": [float(3**k) for k in range(33)]})
+    model = rpart("y ~ x", data, cp=0, minsplit=2, xval=0)
     golden(model, text("print", "m", lambda: model), exact("where", "m$where", lambda: model.where))
     assert model.frame.index.max() >= 2**30
 
