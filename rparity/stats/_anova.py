@@ -138,7 +138,7 @@ def _drops(values: Sequence[float]) -> Column:
 def _score_between(before: Fit, after: Fit) -> float:
     grows = before.df_residual > after.df_residual
     smaller, larger = (before, after) if grows else (after, before)
-    value = score(smaller.estimate, larger.cases.matrix(), larger.cases.design.intercept)
+    value = score(smaller.estimate, larger.cases.matrix(), smaller.cases.design.intercept)
     return -value if before.df_residual < after.df_residual else value
 
 

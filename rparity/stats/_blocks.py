@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 _SHARE_ROWS = 20_000
 _MOST_SHARES = 256
-_CACHED_CELLS = 50_000
+_CACHED_CELLS = 180_000
 
 
 class _OneBlasThread(contextlib.ContextDecorator):

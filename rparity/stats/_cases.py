@@ -38,7 +38,8 @@ def prepare_cases(request: Request, contrasts: Mapping[str, Contrast], family: F
     frame.warn_if_response_is_a_term()
     for label in (frame.response_label, *frame.terms.inputs):
         vector = frame.variables.get(label, frame.response)
-        _require_finite(frame, label, vector.numbers() if vector.missing().any() else vector.values)
+        if not vector.is_coded or vector.missing().any():
+            _require_finite(frame, label, vector.numbers())
     offset = np.zeros(len(frame)) if frame.offset is None else frame.offset.astype(float)
     _require_finite(frame, "the offset", offset)
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights

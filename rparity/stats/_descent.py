@@ -51,6 +51,7 @@ class _Descent:
 
     def step(self, point: Point, gradient: Floats, rate: float) -> Point:
         """The point that lies `rate` gradients downhill."""
+        assert point.coefficients is not None
         return self.likelihood.at(point.coefficients - rate * (self.to_coefficients @ gradient))
 
     def downhill(self, point: Point, gradient: Floats, rate: float) -> tuple[Point, float]:
@@ -69,6 +70,7 @@ class _Descent:
 
     def has_arrived(self, point: Point) -> bool:
         """Whether every coefficient is within epsilon of the optimum."""
+        assert point.coefficients is not None
         optimum = self.curvature(point)[0].coefficients
         distance = np.abs(optimum - point.coefficients)
         return bool((distance <= self.control.epsilon * (np.abs(optimum) + 0.1) / 10).all())

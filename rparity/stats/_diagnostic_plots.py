@@ -81,7 +81,7 @@ class _Diagnostics:
         hat = np.linspace(0, min(1, ax.get_xlim()[1]), 201)[1:]
         for level in _COOK_LEVELS:
             size = np.sqrt(level * self._fit.estimate.rank * (1 - hat) / hat)
-            contour, _ = ax.plot(hat, size, hat, -size, **_GUIDE | {"linestyle": "--"})
+            contour, _ = ax.plot(hat, size, hat, -size, color="grey", linestyle="--", linewidth=1)
         ax.legend([contour], ["Cook's distance 0.5, 1"], frameon=False, fontsize="small")
         ax.set(title="Residuals vs Leverage", xlabel="Leverage", ylabel=self._pearson_label)
 

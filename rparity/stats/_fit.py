@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from rparity._errors import DataError, listing, warn
+from rparity._errors import DataError, RQuirkWarning, listing, warn
 from rparity.base._arithmetic import long_sum
 from rparity.base._arrays import Bools, Floats
 from rparity.formula._contrasts import Contrast
@@ -176,6 +176,9 @@ class Fit:
         if self.control is None:
             if cases is None:  # R puts the response together again, which moves its last bits
                 response = response._replace(y=self.estimate.residuals + self.estimate.means)
+            if not x.shape[1] and self.frame.weights is None and offset.any():
+                warn("As in R, a refit without columns ignores the offset.", RQuirkWarning)
+                offset = np.zeros(len(x))
             return least_squares(x, response, offset, LM_TOLERANCE)
         likelihood = Likelihood(x, Response(response.y, response.weights), offset, self.family)
         return fisher_scoring(likelihood, first_point(likelihood), self.control)

@@ -74,6 +74,7 @@ class _Input:
 
     def __init__(self, fit: Fit, name: str, vector: Vector) -> None:
         self.name = name
+        self.grid_places: np.ndarray
         column = fit.request.data[name].iloc[fit.frame.rows]
         # A number that the formula makes a factor has no meaning between its values.
         self.is_discrete = vector.is_coded or vector.kind == "logical" or _is_factored(fit, name)
@@ -128,7 +129,7 @@ def _draw_curves(
     response = plain(fit.frame.name(fit.frame.response_label))
     ax.set_ylabel(response if threshold is None else f"probability of {_success(fit)}")
     if threshold is not None:
-        ax.axhline(threshold, **_GUIDE | {"linestyle": ":"})
+        ax.axhline(threshold, color="grey", linestyle=":", linewidth=1)
         if group is None and not across.is_discrete and across.grid.dtype == float:
             level = float(fit.family.linkfun(threshold))
             for value in crossings(fit, across.name, across.grid, level):

@@ -46,7 +46,7 @@ def profile_intervals(fit: Fit, parm: Any, level: float) -> pd.DataFrame:
                 points = [(fit.estimate.coefficients[place], 0.0)]
                 for step in (-steps[place], steps[place]):
                     points += _one_side(fit, x, place, step, reach)
-                limits[row] = _crossings(*np.array(sorted(points)).T, list(tails.values()))
+                limits[row] = _crossings(points, list(tails.values()))
             job.advance()
     return pd.DataFrame(limits, [fit.cases.design.names[place] for place in places], list(tails))
 
@@ -94,8 +94,9 @@ def _one_side(
             return
 
 
-def _crossings(values: Floats, roots: Floats, probabilities: list[float]) -> Floats:
+def _crossings(points: list[tuple[float, float]], probabilities: list[float]) -> Floats:
     """R's two interpolations: a spline through the profile, then straight lines along that."""
+    values, roots = np.array(sorted(points)).T
     if not (np.isfinite(roots).all() and (np.diff(values) > 0).all()):
         return np.full(2, np.nan)
     grid = np.linspace(values[0], values[-1], 3 * len(values))

@@ -5,6 +5,7 @@ rounding tie. Large ones are first reduced, block by block, to one small triangl
 equations if they are well conditioned, and otherwise by QR.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from rparity.stats._links import EPSILON
 _MOST_EXACT_ROWS = 10_000  # beyond this, R's own last bits depend on its BLAS's threads
 _MOST_EXACT_WORK = 2e7
 _WORST_CONDITION = 300  # the normal equations lose its square, which leaves ten digits
+_HARMLESS_CONDITION = 15
 
 
 class Solution(NamedTuple):
@@ -131,27 +133,27 @@ def _by_normal_equations(
         )
 
     gram = np.sum(over_rows(gram_of, x.shape), axis=0)
-    upper = _cholesky_factor(gram[:-1, :-1], tolerance) if np.isfinite(gram).all() else None
-    if upper is None:
+    condition = _condition(gram[:-1, :-1]) if np.isfinite(gram).all() else math.inf
+    if condition > _WORST_CONDITION or condition * tolerance > 1:
         return None
+    upper = linalg.cholesky(gram[:-1, :-1])
     coefficients = linalg.cho_solve((upper, False), gram[:-1, -1])
-    if near is None:  # a second solution, for what the first left over, restores the last digits
+    if near is not None:
+        coefficients += near
+    elif condition > _HARMLESS_CONDITION:
+        # A second solution, for what the first left over, restores the last digits.
         left_over = np.sum(over_rows(correction_of, x.shape), axis=0)
-        near = linalg.cho_solve((upper, False), left_over)
-    coefficients += near
+        coefficients += linalg.cho_solve((upper, False), left_over)
     return Solution(coefficients, np.arange(x.shape[1]), upper, upper @ coefficients)
 
 
-def _cholesky_factor(gram: Floats, tolerance: float) -> Floats | None:
-    """None unless the columns are so far from dependent that the factor is accurate."""
+def _condition(gram: Floats) -> float:
+    """The condition number of the columns, each scaled to length 1."""
     lengths = np.sqrt(gram.diagonal())
-    if lengths.min() < 1e-140:
-        return None
-    scaled = gram / lengths / lengths[:, None]
-    eigenvalues = linalg.eigvalsh(scaled)
-    if eigenvalues[0] <= eigenvalues[-1] * max(1 / _WORST_CONDITION, tolerance) ** 2:
-        return None
-    return linalg.cholesky(scaled) * lengths
+    if lengths.min() < 1e-140:  # their squares have lost digits
+        return math.inf
+    least, most = linalg.eigvalsh(gram / lengths / lengths[:, None])[[0, -1]]
+    return math.sqrt(most / least) if least > 0 else math.inf
 
 
 def _by_blocked_qr(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:

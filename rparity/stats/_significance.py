@@ -11,8 +11,8 @@ from rparity._errors import ArgumentError
 from rparity.base._arithmetic import long_sum
 from rparity.base._arrays import Floats
 from rparity.base._format import format_numbers
-from rparity.stats._estimate import Estimate
-from rparity.stats._least_squares import solve
+from rparity.stats._distributions import Response
+from rparity.stats._estimate import Estimate, least_squares
 from rparity.stats._tables import Column
 
 
@@ -62,11 +62,13 @@ def ratio(numerator: float, denominator: float) -> float:
         return float(np.divide(numerator, denominator))
 
 
-def score(smaller: Estimate, larger_x: Floats, has_intercept: bool) -> float:
+def score(smaller: Estimate, larger_x: Floats, centred: bool, offset: Floats | float = 0) -> float:
     """Rao's statistic: how much of the smaller model's residuals the larger one's columns fit."""
-    roots = np.sqrt(smaller.weights)
-    residuals = np.where(roots > 0, smaller.residuals, 0)
-    return long_sum(solve(larger_x, residuals, roots, 1e-11).effects[has_intercept:] ** 2)
+    weights = smaller.weights
+    residuals = np.where(weights > 0, smaller.residuals, 0)
+    centre = long_sum(weights * residuals) / long_sum(weights) if centred else 0
+    left = least_squares(larger_x, Response(residuals, weights), offset, 1e-11).deviance
+    return long_sum(weights * (residuals - centre) ** 2) - left
 
 
 def confidence_level(level: float) -> float:

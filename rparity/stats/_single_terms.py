@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rparity._arguments import number
-from rparity._errors import warn
+from rparity._errors import RQuirkWarning, listing, warn
 from rparity._runtime.job import Job
 from rparity.base._arrays import Floats
 from rparity.base._format import format_number
@@ -31,6 +31,8 @@ class Criterion(NamedTuple):
     def of(cls, fit: Fit, scale: float, k: float, test: str | None) -> Self:
         """Check them."""
         options = ("Chisq", "LRT", "F") if fit.is_linear else ("Chisq", "LRT", "F", "Rao")
+        if test == "Rao" and not (fit.is_linear or fit.cases.design.intercept):
+            warn("As in R, the score test assumes an intercept. Use test='LRT'.", RQuirkWarning)
         return cls(number("scale", scale, 0), number("k", k), chosen_test(test, options))
 
 
@@ -56,8 +58,7 @@ def deletions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
     with Job("drop1", len(candidates)) as job:
         for candidate in candidates:
             smaller = fit.refitted(x[:, ~_columns_of(fit.cases, [candidate.variables])])
-            is_scored = criterion.test == "Rao"
-            rao = score(smaller, x, fit.cases.design.intercept) if is_scored else np.nan
+            rao = score(smaller, x, True) if criterion.test == "Rao" else np.nan
             found.append((smaller.rank, smaller.deviance, rao))
             job.advance()
     trials = _Trials(-1, len(x), *np.array(found).T)
@@ -71,20 +72,33 @@ def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
     cases = fit.other_cases(replace(fit.request, formula=formula))
     if len(cases.frame) < len(fit.frame):
         warn(f"using the {len(cases.frame)}/{len(fit.frame)} rows from a combined fit")
-    x, own = checked_matrix(cases), _columns_of(cases, [*map(frozenset, fit.frame.terms.terms)])
-    own |= cases.design.assign == 0
+    if criterion.test == "Rao" and cases.offset.any():
+        warn("As in R, the offset distorts add1's score test. Use test='LRT'.", RQuirkWarning)
+    x = checked_matrix(cases)
+    own = _columns_of(cases, _recognised_terms(fit, cases)) | (cases.design.assign == 0)
     present = fit.refitted(x[:, own], cases)
     found = [(present.rank, present.deviance, np.nan)]
     with Job("add1", len(candidates)) as job:
         for candidate in candidates:
             wider = x[:, own | _columns_of(cases, [candidate.variables])]
             larger = fit.refitted(wider, cases)
-            is_scored = criterion.test == "Rao"
-            rao = score(present, wider, cases.design.intercept) if is_scored else np.nan
+            rao = score(present, wider, True, cases.offset) if criterion.test == "Rao" else np.nan
             found.append((larger.rank, larger.deviance, rao))
             job.advance()
     trials = _Trials(1, len(x), *np.array(found).T)
     return _table(fit, "additions", candidates, trials, criterion)
+
+
+def _recognised_terms(fit: Fit, combined: Cases) -> list[frozenset[str]]:
+    """The model's terms among the combined ones. R goes by label, and so misses some."""
+    terms, among = fit.frame.terms.terms, set(combined.frame.terms.terms)
+    if turned := [":".join(term) for term in terms if term not in among]:
+        warn(
+            f"As in R, terms are added to a model that lacks {listing(turned)}, whose label turns "
+            "round when the formula is written out. Put main effects before their interactions.",
+            RQuirkWarning,
+        )
+    return [frozenset(term) for term in terms if term in among]
 
 
 def _columns_of(cases: Cases, wanted: list[frozenset[str]]) -> np.ndarray:
