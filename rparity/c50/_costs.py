@@ -61,7 +61,7 @@ def costs_in_force(matrix: pd.DataFrame | None, levels: tuple[str, ...]) -> Sing
     return costs.astype(np.float32) if (costs > 1).any() else None
 
 
-def expected_costs(scores: Floats | Singles, costs: Singles) -> Floats:
+def expected_costs(scores: Floats, costs: Singles) -> Floats:
     """For each row of class weights, the cost of predicting each class."""
     # A plain loop, since the order in which BLAS adds would decide ties differently on each CPU.
     expected = np.zeros(scores.shape)
@@ -83,9 +83,7 @@ def starting_weights(cases: Cases, multipliers: Singles) -> Singles:
     """Weights that average 1. One that is zero, negative or missing becomes 1."""
     weights = np.ones(len(cases), dtype=np.float32)
     if cases.weights is not None and (usable := cases.weights > 0).any():
-        weights[usable] = cases.weights[usable] / np.float32(
-            cases.weights[usable].mean(dtype=float)
-        )
+        weights[usable] = cases.weights[usable] / cases.weights[usable].mean(dtype=float)
     return weights * multipliers[cases.classes] if len(multipliers) else weights
 
 
@@ -96,5 +94,7 @@ def relabel(tree: Tree, costs: Singles, multipliers: Singles) -> None:
         class_weights /= multipliers
         nodes["weight"] = class_weights.sum(axis=1)
     is_full = nodes["weight"] >= LEAST_WEIGHT
-    nodes["label"][is_full] = expected_costs(class_weights[is_full], costs).argmin(axis=1)
+    nodes["label"][is_full] = expected_costs(class_weights[is_full].astype(float), costs).argmin(
+        axis=1
+    )
     nodes["error"][is_full] = errors_as_leaves(tree)[is_full]

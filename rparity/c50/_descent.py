@@ -1,4 +1,4 @@
-"""How training rows go down a tree, for growth, pruning and softening alike.
+"""How training rows go down a tree, in growth and in pruning.
 
 A row whose tested value is missing goes down every branch with a share of its weight. The path
 is an explicit stack of visits, so depth is no danger and a kernel can pause at any node.
@@ -13,7 +13,7 @@ from rparity.base._arrays import Floats
 from rparity.c50._tree import NO_BRANCH, Record, Records, Rows, Singles, Tree, branch_of
 
 # The stages of a visit.
-ARRIVED, TESTED, BRANCHING, JUDGING, FINISHED = range(5)
+ARRIVED, TESTED, BRANCHING, JUDGING = range(4)
 # A kernel returns to Python after about this many values, so that Ctrl-C is heard.
 WORK_PER_CALL = 5_000_000
 

@@ -71,7 +71,7 @@ def model_frame(request: Request) -> ModelFrame:
 
 
 def _with_usable_weights(request: Request) -> Request:
-    """C5.0 accepts the missing and negative weights that other engines refuse, and treats them as 0."""
+    """C5.0 treats the missing and negative weights that other engines refuse as it does 0."""
     if "weights" not in request.by_row:
         return request
     scope = Scope(request.data, request.env, "data")

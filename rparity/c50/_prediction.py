@@ -64,14 +64,14 @@ def classify(
 def predict(tree: Tree, values: Singles, costs: Singles | None) -> Verdicts:
     """Classify with a tree from `as_written`. The scores lean a little towards the root's."""
     scores, support = _scores(tree, values, None, 0, _IN_PREDICT)
-    merits = (
-        scores if costs is None else np.where(scores > 0, -expected_costs(scores, costs), -np.inf)
-    )
-    labels = winners(merits, tree.nodes[0]["label"])
+    if costs is None:
+        labels = winners(scores, tree.nodes[0]["label"])
+    else:
+        labels = np.where(scores > 0, expected_costs(scores, costs), np.inf).argmin(axis=1)
     with np.errstate(invalid="ignore"):
         priors = tree.class_weights[0] / tree.nodes[0]["weight"]
     smoothed = (support[:, None] * scores + priors) / (support[:, None] + 1)
-    return Verdicts(labels, smoothed[np.arange(len(labels)), labels].astype(np.float32), smoothed)
+    return Verdicts(labels, smoothed[np.arange(len(labels)), labels], smoothed)
 
 
 def winners(merits: np.ndarray, default: int) -> Ints:
@@ -167,8 +167,8 @@ def _follow(
                 part = fraction * nodes[child].weight / node.weight
                 count = _push(waiting, count, child, place, part)
     elif node.kind == THRESHOLD:
-        share = _share_below(node, value, tolerances.padding)
-        above, below = fraction * (np.float32(1) - share), fraction * share
+        share = np.float64(_share_below(node, value, tolerances.padding))
+        above, below = np.float32(fraction * (1 - share)), np.float32(fraction * share)
         if above >= tolerances.least_fraction:
             count = _push(waiting, count, node.first + ABOVE, place, above)
         if below >= tolerances.least_fraction:

@@ -29,7 +29,7 @@ class Result:
     costs: Singles | None
     training: Cases
     test: Cases | None
-    has_unknown_classes: bool
+    has_unknown_classes: tuple[bool, bool]  # among the training rows, and the test rows
     winnowing: Winnowing | None
     ensemble: Ensemble
     started: datetime
@@ -50,7 +50,7 @@ def train(
         training_rows, test_rows = training_and_test_rows(
             len(cases), control.sample, control.seed or 0
         )
-        cases, test = cases.take(training_rows), cases.take(test_rows).classified()
+        cases, test = cases.take(training_rows), cases.take(test_rows)
     training = cases.classified()
     if not len(training):
         cause = (
@@ -71,8 +71,8 @@ def train(
         makes_rules=makes_rules,
         costs=costs,
         training=training,
-        test=test,
-        has_unknown_classes=len(training) < len(cases),
+        test=test and test.classified(),
+        has_unknown_classes=(len(training) < len(cases), bool(test and (test.classes < 0).any())),
         winnowing=winnowing,
         ensemble=ensemble,
         started=started,

@@ -57,10 +57,12 @@ def candidates(
 def _rule(
     task: Task, conditions: list[Condition], label: int, weights: Singles, rows: Rows, total: float
 ) -> Rule:
-    covered = np.bincount(task.cases.classes[rows], weights, task.cases.class_count)
+    classes, prior = task.cases.classes[rows], np.float32(total / len(task.cases))
+    correct = weights[classes == label].sum(dtype=float)
     if len(task.multipliers):
-        covered, total = covered / task.multipliers, total / task.multipliers[label]
-    cover, correct, prior = np.float32([covered.sum(), covered[label], total / len(task.cases)])
+        weights = weights / task.multipliers[classes]
+        correct, prior = correct / task.multipliers[label], prior / task.multipliers[label]
+    cover, correct = np.float32(weights.sum(dtype=float)), np.float32(correct)
     return Rule(tuple(conditions), label, cover, correct, prior)
 
 

@@ -73,7 +73,7 @@ class RuleSet:
         scores = np.minimum(specific, shares)
         scores[rows, labels] = np.maximum(specific, shares)[rows, labels]
         scores[matched == 0] = 0.5
-        return Verdicts(labels, scores[rows, labels].astype(np.float32), scores)
+        return Verdicts(labels, scores[rows, labels], scores)
 
     def labels_by_first(self, counts: list[int], values: Singles) -> Iterator[Ints]:
         """The classes that the first so many rules alone would give, for each count."""

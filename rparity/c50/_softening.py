@@ -5,17 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rparity._runtime.kernel import lean_kernel
-from rparity.base._arrays import Floats
-from rparity.c50._descent import (
-    ARRIVED,
-    FINISHED,
-    Descent,
-    begin,
-    divide,
-    enter_next_branch,
-    weight_of,
-)
+from rparity.base._arrays import Bools, Floats
+from rparity.c50._descent import Descent
 from rparity.c50._prediction import classify
 from rparity.c50._tree import (
     ABOVE,
@@ -31,52 +22,91 @@ from rparity.c50._tree import (
     sum_upwards,
 )
 
+# A branch's node and rows. Until the next is asked for, its missing cases have their share.
+_Branches = Iterator[tuple[int, Rows]]
+
 
 def soften(tree: Tree, descent: Descent, costs: Singles | None) -> None:
     """Give each threshold its ends and its middle, from the root down."""
     _recount_errors(tree, descent)
-    for visit in _tests(tree, descent, 1e-30):
-        if tree.nodes[visit["node"]]["kind"] == THRESHOLD:
-            known = descent.rows[visit["start"] + visit["missing"] : visit["end"]]
-            _soften_threshold(tree, tree.nodes[visit["node"]], known, descent, costs)
+    path: list[_Branches] = [iter([(0, descent.rows)])]
+    for place, rows in _walk(path):
+        if (node := tree.nodes[place])["kind"] != LEAF:
+            missing, by_branch = _divided(tree, node, rows, descent.values)
+            if node["kind"] == THRESHOLD:
+                _soften_threshold(tree, node, np.concatenate(by_branch), descent, costs)
+            # Unlike growth and pruning, this pass keeps its shares in double precision.
+            shares = _weights_of(by_branch, descent.weights).astype(float)
+            shares /= _weight(np.concatenate(by_branch), descent.weights) or 1
+            path.append(_branches(node, missing, by_branch, shares, shares > 1e-6, descent.weights))
 
 
 def _recount_errors(tree: Tree, descent: Descent) -> None:
     """Sum the errors from the leaves up. R loses those under a test with missing values."""
-    errors, as_leaves, summed = tree.nodes["error"], errors_as_leaves(tree), []
-    for visit in _tests(tree, descent, LEAST_WEIGHT):
-        node = tree.nodes[visit["node"]]
-        if visit["missing"] and not len(descent.multipliers):
-            node["error"], visit["stage"] = 0, FINISHED
+    as_leaves, tests, weights = errors_as_leaves(tree), [], descent.weights
+    multipliers = descent.multipliers[descent.classes] if len(descent.multipliers) else None
+    path: list[_Branches] = [iter([(0, descent.rows)])]
+    for place, rows in _walk(path):
+        node = tree.nodes[place]
+        if node["kind"] == LEAF:
+            node["error"] = as_leaves[place]
+            continue
+        missing, by_branch = _divided(tree, node, rows, descent.values)
+        if len(missing) and multipliers is None:
+            node["error"] = 0
+            continue
+        tests.append(place)
+        shares = np.array([_weight(own, weights, multipliers) for own in by_branch])
+        shares /= _weight(np.concatenate(by_branch), weights, multipliers) or 1
+        entered = (
+            _weights_of(by_branch, weights) + shares * _weight(missing, weights) >= LEAST_WEIGHT
+        )
+        path.append(_branches(node, missing, by_branch, shares, entered, weights))
+    sum_upwards(tree, tree.nodes["error"], np.array(tests, dtype=np.int64))
+
+
+def _walk(path: list[_Branches]) -> _Branches:
+    """Go depth first through the branches, to which the caller adds those of each test."""
+    while path:
+        if (branch := next(path[-1], None)) is None:
+            path.pop()
         else:
-            branches = slice(node["first"], node["first"] + node["branches"])
-            is_leaf = tree.nodes["kind"][branches] == LEAF
-            errors[branches][is_leaf] = as_leaves[branches][is_leaf]
-            summed.append(visit["node"])
-    sum_upwards(tree, errors, np.array(summed, dtype=np.int64))
+            yield branch
 
 
-def _tests(tree: Tree, descent: Descent, least_weight: float) -> Iterator[Record]:
-    """The visit to each test, with its rows divided, before those to its branches."""
-    begin(descent, len(descent.rows), counted=False)
-    depth = 0
-    while (depth := _next_test(tree, descent, least_weight, depth)) >= 0:
-        yield descent.path[depth]
+def _divided(tree: Tree, node: Record, rows: Rows, values: Singles) -> tuple[Rows, list[Rows]]:
+    """The rows that lack the tested value, and the others by branch."""
+    column = values[node["predictor"], rows]
+    is_missing = np.isnan(column)
+    known, column = rows[~is_missing], column[~is_missing]
+    if node["kind"] == THRESHOLD:
+        taken = np.where(column > node["cut"], ABOVE, BELOW)
+    else:
+        taken = tree.routes[node["routes"] + column.astype(np.int64)]
+    return rows[is_missing], [known[taken == branch] for branch in range(node["branches"])]
 
 
-@lean_kernel
-def _next_test(tree: Tree, descent: Descent, least_weight: float, depth: int) -> int:
-    while depth >= 0:
-        visit = descent.path[depth]
-        if tree.nodes[visit.node].kind == LEAF or visit.stage == FINISHED:
-            depth -= 1
-        elif visit.stage == ARRIVED:
-            visit.weight = weight_of(descent, visit.start, visit.end)
-            divide(visit, tree, descent)
-            break
-        else:
-            depth += 1 if enter_next_branch(tree, descent, depth, least_weight) else -1
-    return depth
+def _branches(
+    node: Record,
+    missing: Rows,
+    by_branch: list[Rows],
+    shares: np.ndarray,
+    entered: Bools,
+    weights: Singles,
+) -> _Branches:
+    for branch in np.flatnonzero(entered).tolist():
+        weights[missing] = weights[missing] * shares[branch]
+        yield int(node["first"]) + branch, np.append(missing, by_branch[branch])
+        weights[missing] = weights[missing] / shares[branch]
+
+
+def _weights_of(by_branch: list[Rows], weights: Singles) -> Singles:
+    return np.array([_weight(rows, weights) for rows in by_branch])
+
+
+def _weight(rows: Rows, weights: Singles, multipliers: Singles | None = None) -> np.float32:
+    plain = weights[rows] if multipliers is None else weights[rows] / multipliers[rows]
+    return np.float32(plain.sum(dtype=float))
 
 
 def _soften_threshold(

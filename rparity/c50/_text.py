@@ -16,6 +16,7 @@ from rparity.c50._tree_text import length, tree_text
 from rparity.c50._winnowing import Winnowing
 
 _MOST_CLASSES_IN_MATRIX = 20
+_IGNORING = "*** ignoring cases with bad or unknown class"
 # By whether there are rules, and whether there are costs.
 _HEADINGS = {
     (False, False): ("    Decision Tree   ", "  ----------------  ", "  Size      Errors  "),
@@ -36,7 +37,8 @@ def output(result: Result, evaluations: dict[str, Evaluation]) -> str:
         lines += _winnowing(result.winnowing, schema)
     lines += _classifiers(result)
     for name, evaluation in evaluations.items():
-        lines += ["", "", f"Evaluation on {name} data ({evaluation.rows} cases):", ""]
+        lines += ["", *[_IGNORING] * (name == "test" and result.has_unknown_classes[1])]
+        lines += ["", f"Evaluation on {name} data ({evaluation.rows} cases):", ""]
         lines += [*_error_table(result, evaluation), "", ""]
         lines += _confusion(evaluation.confusion, schema.classes)
         if name == "training" and evaluation.usage:
@@ -53,8 +55,8 @@ def _opening(result: Result) -> Iterator[str]:
     if result.control.bands and result.trials > 1:
         yield "    **  Warning (-u): rule ordering has no effect on boosting"
     yield from ("", f"Class specified by attribute `{result.control.label}'")
-    if result.has_unknown_classes:
-        yield "*** ignoring cases with bad or unknown class"
+    if result.has_unknown_classes[0]:
+        yield _IGNORING
     attributes = len(cases.values) + 1 + (cases.weights is not None)
     yield from ("", f"Read {len(cases)} cases ({attributes} attributes) from undefined.data")
     if cases.weights is not None:
@@ -66,7 +68,7 @@ def _opening(result: Result) -> Iterator[str]:
 def _winnowing(winnowing: Winnowing, schema: Schema) -> Iterator[str]:
     count, importance = int(winnowing.removed.sum()), winnowing.importance
     yield from ("", f"{count or 'No'} attribute{'s' * (count != 1)} winnowed")
-    remaining = np.flatnonzero(~winnowing.removed & (importance >= 1))
+    remaining = np.flatnonzero(importance >= 1)
     if count and len(remaining):
         yield from ("Estimated importance of remaining attributes:", "")
         for predictor in sorted(remaining, key=lambda p: -importance[p]):

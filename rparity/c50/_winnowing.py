@@ -29,7 +29,7 @@ def winnow(task: Task) -> Winnowing:
     weights = starting_weights(task.cases, task.multipliers)[training_rows]
     tree, tried = _trial_tree(half, weights)
     baseline = _errors(tree, test, task.costs)
-    importance, harmful = np.ones(len(tried)), np.zeros(len(tried), dtype=bool)
+    importance, harmful = tried.astype(float), np.zeros(len(tried), dtype=bool)
     for predictor in np.unique(tested_predictors(tree)):
         column = test.values[predictor].copy()
         test.values[predictor] = np.nan
