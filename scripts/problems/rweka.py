@@ -70,7 +70,7 @@ def _with_odd_columns(rng: np.random.Generator, data: pd.DataFrame) -> pd.DataFr
     codes = (number.rank(method="first") - 1) * rng.choice([12, 40]) // rows
     return data.assign(
         word=data["several"].astype(str).str.lower() + " é",
-        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(data["time"], "D"),
+        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(data["time"].clip(upper=50_000), "D"),
         tiny=(number * 4e-6).round(9),  # neighbours are often too close to be separated
         wild=number.mask(number > 1, np.inf).mask(number < -1, -np.inf) + 0 * data["smooth"],
         code=pd.Categorical((codes + rng.integers(0, 3, rows)).astype(int).astype(str)),
