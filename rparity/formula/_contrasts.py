@@ -15,7 +15,7 @@ from rparity.base._frames import as_vector
 from rparity.base._vector import Vector
 from rparity.formula._polynomials import column_sums, orthogonal_polynomials
 from rparity.formula._quote import quote
-from rparity.formula._syntax import Expression, Name, String
+from rparity.formula._syntax import Expression
 
 Levels = int | Sequence[Any]
 _MOST_LEVELS = 50_000
@@ -96,10 +96,9 @@ _FUNCTIONS: dict[str, Callable[[Levels], pd.DataFrame]] = {
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """One entry of `contrasts=`: a name, the function of that name, or a matrix."""
+    """One entry of `contrasts=`: the name of a function, or a matrix."""
 
     name: str = ""
-    is_function: bool = False
     matrix: Vector | None = None
 
     @classmethod
@@ -111,7 +110,7 @@ class Contrast:
             return cls(choice(f"The contrast of {variable}", given.replace("_", "."), _FUNCTIONS))
         for name, function in _FUNCTIONS.items():
             if given is function:
-                return cls(name, is_function=True)
+                return cls(name)
         return cls(matrix=_as_matrix(variable, given))
 
     def width(self, levels: int) -> int:
@@ -123,8 +122,7 @@ class Contrast:
         matrix = self.matrix
         if matrix is None:
             try:
-                # R hands a function only the number of levels, so its columns are numbered.
-                made = _FUNCTIONS[self.name](len(levels) if self.is_function else levels)
+                made = _FUNCTIONS[self.name](levels)
             except DataError as error:
                 raise DataError(f"In the contrasts of {variable}: {error}") from None
             matrix = _as_matrix(variable, made)
@@ -137,9 +135,7 @@ class Contrast:
         return matrix.values[:, :width], column_endings(matrix)[:width]
 
     def _r_expression(self) -> Expression:
-        if self.matrix is not None:
-            return quote(self.matrix)
-        return Name(self.name) if self.is_function else String(self.name)
+        return quote(self.name or self.matrix)
 
 
 def column_endings(matrix: Vector) -> Sequence[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import DataError, RQuirkWarning, suggestion, warn
+from rparity._errors import DataError, suggestion, warn
 from rparity.base._arrays import Floats, Ints
 from rparity.base._vector import Vector
 from rparity.formula._contrasts import Contrast, column_endings
@@ -123,18 +123,12 @@ def plan_design(frame: ModelFrame, contrasts: Mapping[str, Contrast]) -> Design:
 def check_contrasts(frame: ModelFrame, contrasts: Mapping[str, Contrast]) -> None:
     """Object to contrasts for what is no factor of the formula."""
     variables = {frame.name(label): vector for label, vector in frame.variables.items()}
-    for name, contrast in contrasts.items():
+    for name in contrasts:
         if name not in variables:
             hint = suggestion(name, variables)
             warn(f"variable {name!r} is absent, its contrast will be ignored.{hint}")
         elif not _is_categorical(variables[name]):
             raise DataError(f"contrasts apply only to factors, but {name} is numeric.")
-        elif contrast.is_function and contrast.name in ("contr.treatment", "contr.SAS"):
-            warn(
-                f"As in R, the columns of {name} are numbered, not named by level, because its "
-                f"contrast is a function. Pass the name {contrast.name!r} to see the levels.",
-                RQuirkWarning,
-            )
 
 
 def _is_categorical(vector: Vector) -> bool:
@@ -181,7 +175,7 @@ def _part(frame: ModelFrame, label: str, contrast: Contrast | None) -> _Part:
     if contrast is None:
         return _Part(label, [""] if vector.values.size == len(vector) else column_endings(vector))
     levels = _as_coded(vector).levels
-    if contrast.name == "contr.treatment" and not contrast.is_function:
+    if contrast.name == "contr.treatment":
         return _indicators(label, levels, first=1)
     coding, endings = contrast.coding(label, levels)
     return _Part(label, endings, coding=coding)

@@ -1,16 +1,16 @@
 """Passes over many rows, on threads. The blocks are fixed, so the sums never depend on them."""
 
-import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from rparity._runtime.job import Job
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _SHARE_ROWS = 20_000
@@ -18,7 +18,7 @@ _MOST_SHARES = 256
 _CACHED_CELLS = 180_000
 
 
-class _OneBlasThread(contextlib.ContextDecorator):
+class _OneBlasThread:
     """Holds BLAS to one thread while any fit runs, since its own threads change the sums."""
 
     def __init__(self) -> None:
@@ -29,6 +29,15 @@ class _OneBlasThread(contextlib.ContextDecorator):
     @functools.cached_property
     def _controller(self) -> ThreadpoolController:
         return ThreadpoolController().select(user_api="blas")
+
+    def __call__(self, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        # Not contextlib's decorator, whose frame warnings would take for the user's code.
+        @functools.wraps(function)
+        def limited(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            with self:
+                return function(*args, **kwargs)
+
+        return limited
 
     def __enter__(self) -> None:
         with self._lock:

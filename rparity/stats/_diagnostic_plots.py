@@ -113,18 +113,22 @@ class _Diagnostics:
             return lowess(y[::every], x[::every], it=rounds, delta=0.01 * np.ptp(x))
 
     def _label(self, ax: Axes, x: Floats, y: Floats, extremity: Floats) -> None:
-        for row in np.argsort(-extremity, kind="stable")[: self._labelled]:
-            if np.isfinite(extremity[row]):
-                is_left = x[row] <= np.mean(ax.get_xlim())
-                ax.annotate(
-                    plain(row_name(self._names[row])),
-                    (x[row], y[row]),
-                    xytext=(5 if is_left else -5, 0),
-                    textcoords="offset points",
-                    ha="left" if is_left else "right",
-                    va="center",
-                    fontsize="x-small",
-                )
+        rows = np.argsort(-extremity, kind="stable")[: self._labelled]
+        rows, ceiling = rows[np.isfinite(extremity[rows])], np.inf
+        for row in rows[np.argsort(-y[rows])]:
+            # Each label keeps a line's height below the one before, so that none hides another.
+            ceiling = min(y[row], ceiling - 0.05 * np.ptp(ax.get_ylim()))
+            is_left = x[row] <= np.mean(ax.get_xlim())
+            ax.annotate(
+                plain(row_name(self._names[row])),
+                (x[row], ceiling),
+                xytext=(5 if is_left else -5, 0),
+                textcoords="offset points",
+                ha="left" if is_left else "right",
+                va="center",
+                fontsize="x-small",
+                annotation_clip=False,
+            )
 
 
 _PICTURES: tuple[Callable[[_Diagnostics, Axes], None], ...] = (

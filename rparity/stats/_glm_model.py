@@ -110,7 +110,7 @@ class Glm(Regression):
     @property
     def history(self) -> pd.Series:
         """The total cost after each iteration; for gradient descent, also at the start."""
-        return cost_history(self._fit).iloc[self.method != "gradient" :]
+        return cost_history(self._fit).iloc[0 if self.method == "gradient" else 1 :]
 
     @property
     def _component_boundary(self) -> bool:

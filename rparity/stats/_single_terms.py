@@ -106,19 +106,19 @@ def _columns_of(cases: Cases, wanted: list[frozenset[str]]) -> np.ndarray:
     return np.array([False, *is_wanted])[cases.design.assign]
 
 
-@np.errstate(all="ignore")
 def _table(
     fit: Fit, title: str, candidates: Sequence[Candidate], trials: _Trials, criterion: Criterion
 ) -> Anova:
     dfs = _below_none(-trials.gains(trials.ranks) + 0.0)
-    columns = {
-        "Df": dfs,
-        **(_lm_columns if fit.is_linear else _glm_columns)(fit, trials, criterion),
-    }
-    if criterion.test == "F":
-        columns |= _f_columns(fit, trials, dfs)
-    elif criterion.test:
-        columns |= _chi_squared_columns(fit, trials, dfs, criterion)
+    with np.errstate(all="ignore"):
+        columns = {
+            "Df": dfs,
+            **(_lm_columns if fit.is_linear else _glm_columns)(fit, trials, criterion),
+        }
+        if criterion.test == "F":
+            columns |= _f_columns(fit, trials, dfs)
+        elif criterion.test:
+            columns |= _chi_squared_columns(fit, trials, dfs, criterion)
     heading = [f"Single term {title}", "", "Model:", *formula_lines(fit)]
     if criterion.scale:
         heading += ["", f"scale:  {format_number(criterion.scale)} ", ""]

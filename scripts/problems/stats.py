@@ -44,7 +44,7 @@ OTHER_KERNELS = ["Sandybridge", "Nehalem", "Prescott", "Haswell", "Barcelona"]
 
 
 def problem(rng: np.random.Generator) -> Problem:
-    rows = int(rng.choice([15, 40, 80, 150, 400, 12_000], p=[0.05, 0.2, 0.3, 0.25, 0.19, 0.01]))
+    rows = int(rng.choice([15, 40, 80, 150, 400, 12_000], p=[0.05, 0.2, 0.3, 0.25, 0.195, 0.005]))
     data = random_data(rng, rows, missing=rng.choice([0, 0, 0.03]))
     terms = rng.choice(TERMS, rng.integers(1, 3 if rows < 50 else 6), replace=False).tolist()
     right = " + ".join(terms) if rng.random() < 0.97 else "1"
@@ -87,29 +87,38 @@ def probes(model: Any) -> list[Probe]:
     return [
         *(replace(probe, same_line=None) for probe in standard.probes(model)),
         close("criteria", "c(AIC(m), BIC(m))", lambda: [model.AIC(), model.BIC()]),
-        close("confint", "confint(m)", model.confint, tolerance=1e-6),
         close("pearson", 'residuals(m, "pearson")', partial(model.residuals, "pearson")),
         close("rstandard", "rstandard(m)", model.rstandard),
         close("rstudent", "rstudent(m)", model.rstudent),
         close("cook", "cooks.distance(m)", model.cooks_distance),
         close("se", "predict(m, se.fit = TRUE)$se.fit", lambda: model.predict(se_fit=True).se_fit),
         close("terms", 'predict(m, type = "terms")', partial(model.predict, type="terms")),
-        *_searches(model),
+        # These refit many times, so each model gets one of the three groups.
+        *[
+            [close("confint", "confint(m)", model.confint, tolerance=1e-6)],
+            _single_terms(model),
+            _searches(model),
+        ][len(model.formula()) % 3],
     ]
 
 
-def _searches(model: Any) -> Iterator[Probe]:
-    """Comparisons with other models, where R can make them."""
+def _test_and_scope(model: Any) -> tuple[str, str]:
     test = ("F", "Chisq", "Rao")[model.nobs() % (3 if model.engine == "glm" else 2)]
-    yield text("drop1", f'drop1(m, test = "{test}")', partial(model.drop1, test=test))
-    terms = model._fit.frame.terms
     # R gets only the columns that the fit used, so further terms are made of those.
-    upper = "~ .^2" if model.rank < 9 else "~ ."
+    return test, "~ .^2" if model.rank < 9 else "~ ."
+
+
+def _single_terms(model: Any) -> Iterator[Probe]:
+    (test, upper), terms = _test_and_scope(model), model._fit.frame.terms
+    yield text("drop1", f'drop1(m, test = "{test}")', partial(model.drop1, test=test))
     if addable(terms, in_scope(terms, upper)):
-        yield text(
-            "add1", f'add1(m, {upper}, test = "{test}")', partial(model.add1, upper, test=test)
-        )
-    if not model._fit.frame.omitted.any():
+        code = f'add1(m, {upper}, test = "{test}")'
+        yield text("add1", code, partial(model.add1, upper, test=test))
+
+
+def _searches(model: Any) -> Iterator[Probe]:
+    test, upper = _test_and_scope(model)
+    if not model._fit.frame.omitted.any():  # or else a smaller model has more rows
         code = f'anova(update(m, ~ 1), m, test = "{test}")'
         yield text("comparison", code, lambda: model.update("~ 1").anova(model, test=test))
         if np.isfinite(model.AIC()):

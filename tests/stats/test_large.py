@@ -1,0 +1,72 @@
+"""Large data take other arithmetic than small data, and statsmodels gets the same model."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from rparity import set_threads
+from rparity.stats import glm, lm
+from tests.stats.samples import close, sample
+
+FORMULAS = {
+    "well conditioned": "~ smooth + few",
+    "refined": "~ smooth + I(rounded + 50) + few",
+    "ill conditioned": "~ poly(rounded, 4, raw = TRUE) + flag",
+    "aliased": "~ smooth + binary:flag + I(2 * smooth) + few",
+}
+
+
+@pytest.fixture(scope="module")
+def many():
+    return sample(45_000)
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_many_rows(golden, many, name):
+    for m in (
+        lm(f"number {FORMULAS[name]}", many),
+        glm(f"two {FORMULAS[name]}", many, family="binomial"),
+    ):
+        golden(
+            m,
+            close("coef(summary(m))[, 1:2]", lambda m=m: m.summary().coefficients.iloc[:, :2]),
+            close("anova(m)[, 1:3]", lambda m=m: m.anova().table.iloc[:, :3]),
+            close("head(cooks.distance(m))", lambda m=m: m.cooks_distance().head(6)),
+        )
+
+
+@pytest.mark.parametrize("name", ["refined", "aliased"])
+def test_the_number_of_threads_changes_no_bit(many, name):
+    try:
+        found = []
+        for threads in (1, 3):
+            set_threads(threads)
+            found.append(glm(f"count {FORMULAS[name]}", many, family="poisson").coef())
+    finally:
+        set_threads(None)
+    assert found[0].equals(found[1])
+
+
+def test_memory_stays_under_three_model_matrices(many):
+    data = many[["two", "smooth", "rounded", "many", "few", "rank"]]
+    tracemalloc.start()
+    model = glm("two ~ . + smooth:many + rounded:few", data, family="binomial")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * 8 * len(data) * len(model.coef())
+
+
+@pytest.mark.parametrize(
+    ("response", "family"),
+    [("number", None), ("cbind(count, whole_weight)", "binomial"), ("positive", "Gamma")],
+)
+def test_statsmodels_gets_the_same_model(response, family):
+    formula = f"{response} ~ smooth + I(2 * smooth) + few + offset(exposure/100)"
+    function, arguments = (glm, {"family": family}) if family else (lm, {})
+    model = function(formula, sample(), weights="whole_weight", **arguments)
+    theirs, table = model.to_statsmodels(), model.summary().coefficients
+    assert theirs.params.index.equals(table.index)
+    np.testing.assert_allclose(theirs.params, table["Estimate"], rtol=1e-6)
+    np.testing.assert_allclose(theirs.bse, table["Std. Error"], rtol=1e-4)
+    assert not np.allclose(model.to_statsmodels(cov_type="HC1").bse, theirs.bse)
