@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rparity._errors import ArgumentError, DataError, suggestion
+from rparity._errors import ArgumentError, DataError, listing, suggestion
 from rparity.base._arrays import Floats, Ints
 from rparity.base._frames import row_label
 from rparity.base._vector import Vector
@@ -150,4 +150,7 @@ def _check_scores(scores: Mapping[str, Floats], vectors: dict[str, Vector]) -> N
             )
         levels = len(vectors[name].levels)
         if values.shape != (levels,) or not np.isfinite(values).all():
-            raise ArgumentError(f"scores needs {levels} finite numbers for the levels of {name!r}.")
+            raise ArgumentError(
+                f"scores needs {levels} finite numbers for {name!r}, whose levels in the fit are "
+                f"{listing(vectors[name].levels)}."
+            )

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rparity._ctree.data import Variable
+from rparity._errors import ArgumentError
 from rparity.base._arrays import Floats, Ints
 from rparity.inference._survival import SurvivalCurve, kaplan_meier
 from rparity.tree._view import Bars, BoxPlot, Curve, Panel
@@ -99,6 +100,11 @@ class Numbers(Outcome):
 
     def distributions(self, nodes: Ints, index: pd.Index) -> pd.Series:
         """An empirical distribution function for each row."""
+        if (self._weights % 1).any():
+            raise ArgumentError(
+                f"As in R, the distribution function of {self.name} needs whole weights. "
+                "type='quantile' works with fractions."
+            )
         return pd.Series(by_node(self._distribution, nodes, object), index, name=self.name)
 
     def quantiles(self, nodes: Ints, probabilities: Floats) -> Floats:

@@ -108,7 +108,7 @@ def moments_of(
 ) -> Moments:
     """The linear statistic of one input, on rows in which it is observed."""
     if design.levels[variable]:
-        observed, sums = _level_sums(
+        observed, sums = level_sums(
             design.values[variable], design.levels[variable], response, rows
         )
         squares = sums
@@ -140,9 +140,10 @@ def _number_sums(values: Floats, response: Response, rows: Ints) -> tuple[Floats
 
 
 @helper
-def _level_sums(
+def level_sums(
     values: Floats, levels: int, response: Response, rows: Ints
 ) -> tuple[Floats, Floats]:
+    """The linear statistic of a factor, and the weight of each level."""
     scores, weights, _ = response
     observed, sums = np.zeros(levels * scores.shape[1]), np.zeros(levels)
     for row in rows:

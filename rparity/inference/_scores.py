@@ -10,8 +10,9 @@ from rparity.base._vector import Vector
 from rparity.inference._moments import Design
 from rparity.inference._survival import log_rank_scores
 
-# A test decomposes a square matrix with a row for each level and column of the response.
-MOST_COMPONENTS = 1000
+# A test's covariance has a row for each level of the input and column of the response.
+_MOST_COMPONENTS = 2000
+_MOST_CLASSES = 500
 # Above this, an ordered input is tested as its scores, which changes only the rounding.
 _MOST_SCORED_COMPONENTS = 200
 
@@ -28,7 +29,7 @@ def response_scores(name: str, response: Vector, given: Floats | None, *, as_par
         return np.column_stack([1 - response.values, response.values])
     if response.kind == "factor":
         levels = np.arange(len(response.levels))
-        _check_size(name, len(levels), 1)
+        _check_size(name, len(levels), _MOST_CLASSES)
         levels = levels[1:] if len(levels) == 2 and not as_party else levels
         return (response.values[:, None] == levels).astype(float)
     return response.values[:, None]
@@ -61,7 +62,7 @@ def design_of(
         levels = len(vector.levels)
         tested = np.arange(levels, dtype=float)
         if vector.kind == "factor":
-            _check_size(name, levels, width)
+            _check_size(name, levels, _MOST_COMPONENTS // width)
             design.levels[place] = levels
         elif as_party or levels * width > _MOST_SCORED_COMPONENTS:
             tested = _level_scores(vector, given.get(name), as_party)
@@ -79,10 +80,10 @@ def _level_scores(vector: Vector, given: Floats | None, as_party: bool) -> Float
     return np.arange(1.0, len(vector.levels) + 1) if given is None else given
 
 
-def _check_size(name: str, levels: int, width: int) -> None:
-    if levels * width > MOST_COMPONENTS:
+def _check_size(name: str, levels: int, most: int) -> None:
+    if levels > most:
         raise DataError(
-            f"{name!r} has {levels:,} levels, and a test against this response is limited to "
-            f"{MOST_COMPONENTS // width:,}. If it is an identifier, leave it out of the formula; "
+            f"{name!r} has {levels:,} levels, and in this formula a ctree can test at most "
+            f"{most:,}. If it is an identifier, leave it out of the formula; "
             "otherwise merge rare levels, or make it ordered or numeric."
         )

@@ -9,17 +9,19 @@ from rparity.base._arrays import Floats, Ints
 from rparity.inference._lapack import eigenvalues, singular_values
 from rparity.inference._moments import (
     Design,
+    Influence,
     Moments,
     Response,
     gathered,
     influence_of,
+    level_sums,
     moments_of,
     observed_rows,
 )
 
 PARTY_TOLERANCE = 1e-10
 PARTYKIT_TOLERANCE = 2.0**-26
-# Above this size the components without variance are left out, which changes only the rounding.
+# Above this size a covariance is inverted by shortcuts, which change only the rounding.
 _LARGEST_FULL_DECOMPOSITION = 100
 _SCATTERED = 8  # values in a line of the processor's cache
 
@@ -59,12 +61,43 @@ def statistics_of(
         found.weight[variable] = influence.weight
         if influence.weight <= 1:
             continue
-        moments = moments_of(design, variable, response, observed, influence)
-        found.largest_variance[variable] = _largest_variance(moments.covariance)
-        if not np.isnan(found.largest_variance[variable]):
-            value, rank = _statistic(moments, quadratic, response.as_party)
-            found.value[variable], found.rank[variable] = value, rank
+        levels = 0 if design.scored[variable] else design.levels[variable]
+        if quadratic and levels * len(influence.mean) > _LARGEST_FULL_DECOMPOSITION:
+            sums, weights = level_sums(design.values[variable], levels, response, observed)
+            value, rank, variance = _closed_form(sums, weights, influence, response.as_party)
+        else:
+            moments = moments_of(design, variable, response, observed, influence)
+            value, rank, variance = _statistic(moments, quadratic, response.as_party)
+        found.value[variable], found.rank[variable] = value, rank
+        found.largest_variance[variable] = variance
     return found
+
+
+@helper
+def _closed_form(
+    sums: Floats, weights: Floats, influence: Influence, as_party: bool
+) -> tuple[float, int, float]:
+    """A factor's quadratic test, for which only the response's covariance need be inverted."""
+    total, mean, covariance = influence
+    variance = _largest_variance(covariance)
+    if not variance > 0:
+        return 0.0, 0, variance
+    inverse, deviations = _inverse(covariance, as_party), np.empty(len(mean))
+    value, present, spread = 0.0, 0, 0.0
+    for level in range(len(weights)):
+        if weights[level] > 0:
+            for k in range(len(mean)):
+                deviations[k] = sums[k * len(weights) + level] - weights[level] * mean[k]
+            value += quadratic_form(deviations, inverse) / weights[level]
+            present += 1
+            spread = max(spread, weights[level] * (total - weights[level]) / (total - 1))
+    rank = (present - 1) * inverse.rank
+    return value * (total - 1) / total if rank else 0.0, rank, spread * variance
+
+
+@helper
+def _inverse(covariance: Floats, as_party: bool) -> Inverse:
+    return party_inverse(covariance) if as_party else partykit_inverse(covariance)
 
 
 @helper
@@ -78,20 +111,21 @@ def _largest_variance(covariance: Floats) -> float:
 
 
 @helper
-def _statistic(moments: Moments, quadratic: bool, as_party: bool) -> tuple[float, int]:
-    deviations = np.empty(len(moments.observed))
+def _statistic(moments: Moments, quadratic: bool, as_party: bool) -> tuple[float, int, float]:
+    """The statistic, its rank and the largest variance."""
+    variance, deviations = _largest_variance(moments.covariance), np.empty(len(moments.observed))
+    if np.isnan(variance):
+        return 0.0, 0, variance
     for i in range(len(deviations)):
         deviations[i] = moments.observed[i] - moments.expected[i]
     if quadratic:
-        inverse = (
-            party_inverse(moments.covariance) if as_party else partykit_inverse(moments.covariance)
-        )
-        return max(quadratic_form(deviations, inverse), 0.0), inverse.rank
+        inverse = _inverse(moments.covariance, as_party)
+        return max(quadratic_form(deviations, inverse), 0.0), inverse.rank, variance
     tolerance = PARTY_TOLERANCE if as_party else PARTYKIT_TOLERANCE
     largest = 0.0
     for i in range(len(deviations)):
         largest = max(largest, standardised(deviations[i], moments.covariance[i, i], tolerance))
-    return largest, 0
+    return largest, 0, variance
 
 
 @helper

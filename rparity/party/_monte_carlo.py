@@ -18,7 +18,9 @@ class _Quadratic:
         size, inverse = len(moments.expected), party_inverse(moments.covariance)
         # R writes the inverse for the components that vary over the start of the one before,
         # and then reads the whole as if it were for all components.
-        matrix = earlier._inverse.matrix if earlier else np.zeros((size, size))
+        matrix = (
+            earlier._inverse.matrix if earlier and inverse.kept.size else np.zeros((size, size))
+        )
         matrix.ravel()[: inverse.matrix.size] = inverse.matrix.ravel()
         self._inverse: Inverse = Inverse(matrix, np.arange(size), inverse.rank)
         self._expected = moments.expected

@@ -5,14 +5,17 @@ from rparity.formula._syntax import Chain, Expression, Formula, Group, Number, j
 
 
 def input_labels(frame: ModelFrame) -> list[str]:
-    """Every variable on the right; only a formula with a dot loses those after a minus sign."""
-    if not frame.terms.has_dot:
-        return list(frame.variables)
-    return list(dict.fromkeys(label for term in frame.terms.terms for label in term))
+    """The variables on the right, in the order of R's model frame, where responses come first.
+
+    Only a formula with a dot loses those after a minus sign.
+    """
+    in_terms = dict.fromkeys(label for term in frame.terms.terms for label in term)
+    labels = in_terms if frame.terms.has_dot else frame.variables
+    return [label for label in dict.fromkeys([*frame.responses, *labels]) if label in labels]
 
 
 def frame_columns(frame: ModelFrame, labels: list[str]) -> list[int]:
-    """The number of each input's column in R's model frame, where the responses come first."""
+    """The number of each input's column in R's model frame."""
     numbers = {label: n for n, label in enumerate(dict.fromkeys([*frame.responses, *labels]), 1)}
     return [numbers[label] for label in labels]
 

@@ -26,7 +26,7 @@ class Grower:
     def __init__(self, training: Training, control: CtreeControl, columns: list[int]) -> None:
         self._training, self._control = training, control
         self._columns = np.array(columns, dtype=np.int64)
-        self._candidates = np.argsort(self._columns)
+        self._candidates = np.arange(len(columns))
         self._used: set[int] = set()
         self._weights = training.response.weights
         self._add_up = long_sum if (self._weights % 1).any() else np.sum
@@ -94,7 +94,7 @@ class Grower:
     def _best_inputs(self, tests: Tests) -> list[int]:
         """Those to try, in order; of equal ones, the last comes first."""
         passing = np.flatnonzero(tests.criterion > self._control._threshold)
-        order = np.lexsort((self._columns[passing], tests.criterion[passing]))
+        order = np.argsort(tests.criterion[passing], kind="stable")
         return passing[order[::-1][: self._control.splittry]].tolist()
 
     def _divide(self, node: Node, found: Found, rows: Ints, least: float) -> Ints:

@@ -40,7 +40,7 @@ class Search(NamedTuple):
 def as_stored(
     values: Floats, levels: Floats, tested: Ints, by_statistic: bool
 ) -> tuple[Floats, Floats]:
-    """Statistics and criteria, NaN unless tested. R keeps logarithms, which can merge neighbours."""
+    """Statistics and criteria, NaN unless tested. R keeps logarithms, so neighbours can merge."""
     statistic, criterion = np.empty(len(values)), np.empty(len(values))
     for variable in range(len(values)):
         statistic[variable] = criterion[variable] = np.nan

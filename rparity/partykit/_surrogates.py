@@ -27,8 +27,7 @@ class SurrogateFinder:
         self._training, self._control, self._columns = training, control, columns
         self._tester, self._splits = tester, splits
         allowed = [not (control.numsurrogate and v.is_nominal) for v in training.inputs]
-        self._by_column = np.argsort(columns)
-        self._candidates = self._by_column[np.array(allowed, dtype=bool)[self._by_column]]
+        self._candidates = np.flatnonzero(allowed)
         weights = training.response.weights
         self._target = Response(np.zeros((len(weights), 2)), weights, False)
 
@@ -50,16 +49,13 @@ class SurrogateFinder:
 
     def _pick(self, statistic: Floats, criterion: Floats) -> int:
         """The best candidate. When none is left, R takes the model frame's last column."""
-        by_column = self._by_column
         with np.errstate(invalid="ignore"):
-            tied = by_column[
-                np.abs(criterion[by_column] - criterion.max()) < sys.float_info.epsilon
-            ]
+            tied = np.flatnonzero(criterion.max() - criterion < sys.float_info.epsilon)
         if len(tied) > 1:
             # R adds the sorting permutation, where the ranks are meant.
             order = np.argsort(statistic[tied], kind="stable") + 1
             criterion[tied] += order / (self._columns[tied].sum() * 1000)
-        return int(np.lexsort((self._columns, criterion))[-1])
+        return int(np.argsort(criterion, kind="stable")[-1])
 
     def _aligned(self, split: Split, rows: Ints, children: Ints) -> Split:
         """The split, with its sides swapped if its first side mostly goes to the second child."""

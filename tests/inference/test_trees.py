@@ -1,0 +1,129 @@
+"""What holds for the ctrees of both packages."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rparity import ArgumentError, DataError, datasets, party, partykit
+from rparity.formula import model_frame
+from scripts.problems.data import INPUTS, random_data
+
+DATA = random_data(np.random.default_rng(3), 120)
+ALL = " + ".join(INPUTS)
+SEEDS = st.integers(0, 10_000)
+
+pytestmark = pytest.mark.parametrize(
+    "ctree", [party.ctree, partykit.ctree], ids=["party", "partykit"]
+)
+
+
+def grown(ctree, seed):
+    data = random_data(np.random.default_rng(seed), 100)
+    return data, ctree(f"number ~ {ALL}", data, mincriterion=0.3)
+
+
+@given(SEEDS)
+def test_predictions_do_not_depend_on_the_order_of_rows(ctree, seed):
+    data, tree = grown(ctree, seed)
+    shuffled = data.sample(frac=1, random_state=seed)
+    pd.testing.assert_series_equal(tree.predict(shuffled).sort_index(), tree.predict())
+
+
+@given(st.integers(0, 5))
+def test_rules_select_the_rows_of_their_leaves(ctree, seed):
+    data, tree = grown(ctree, seed)
+    rules = tree.rules()
+    assert rules.index.tolist() == tree.nodeids(terminal=True)
+    for leaf, rule in rules.items():
+        selected = model_frame("number ~ 1", data, subset=rule).index
+        assert selected.equals(data.index[tree.where() == leaf])
+
+
+@given(SEEDS, SEEDS)
+def test_pruning_nests(ctree, seed, pick):
+    data, tree = grown(ctree, seed)
+    node = 1 + pick % len(tree.nodeids())
+    pruned = tree.nodeprune(node)
+    assert pruned.width() == tree.width() + 1 - len(tree.nodeids(node, terminal=True))
+    assert (pruned.where().groupby(tree.where()).nunique() == 1).all()
+    pd.testing.assert_series_equal(pruned.where(data), pruned.where())
+
+
+@pytest.mark.parametrize("response", ["number", "two", "Surv(time, status)", "grade + count"])
+def test_a_used_tree_survives_pickle(ctree, response):
+    tree = ctree(f"{response} ~ {ALL}", DATA, mincriterion=0.5)
+    predicted, printed = tree.predict(DATA), str(tree)
+    copy = pickle.loads(pickle.dumps(tree))
+    assert (str(copy), copy.to_r()) == (printed, tree.to_r())
+    assert copy.predict(DATA).equals(predicted)
+    assert len(copy.predict(DATA.head(0))) == len(copy.predict(DATA.head(0), type="node")) == 0
+
+
+@pytest.mark.parametrize("kind", ["extended", "simple"])
+@pytest.mark.parametrize("response", ["number", "several", "Surv(time, status)", "two + count"])
+def test_plots_name_splits_and_leaves(ctree, response, kind):
+    tree = ctree(f"{response} ~ {ALL}", DATA, mincriterion=0.1, maxdepth=1)
+    words = " ".join(text.get_text() for text in tree.plot(type=kind).texts)
+    assert tree.rules()[2].split()[0] in words
+    assert "p " in words
+    assert f"n = {(tree.where() == 2).sum()}" in " ".join(words.split())
+
+
+def test_useless_columns_change_no_split(ctree):
+    iris = datasets.iris()
+    padded = iris.assign(constant=1.0, empty=np.nan, one="level")
+    trees = [ctree("Species ~ .", data, testtype="Univariate") for data in (iris, padded)]
+    assert trees[0].rules().equals(trees[1].rules())
+
+
+def test_one_row(ctree):
+    assert ctree("number ~ smooth + few", DATA.head(1), minsplit=0).predict().tolist() == [
+        DATA["number"][0]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("formula", "arguments", "error", "message"),
+    [
+        (
+            "Surv(time - 5, status) ~ few",
+            {},
+            DataError,
+            r"Surv\(time - 5, status\) must not be negative",
+        ),
+        ("Surv(time, 3 * status) ~ few", {}, DataError, "its codes are 0, 3"),
+        ("ifelse(flag, number, NA) ~ few", {}, DataError, r"ifelse\(flag, number, NA\) is missing"),
+        ("number ~ day", {}, DataError, r"as.numeric\(day\)"),
+        ("number ~ poly(smooth, 2)", {}, DataError, "has 2 columns"),
+        ("number ~ few", {"weights": "0 * count"}, DataError, "all 0"),
+        ("number ~ few", {"scores": {"few": [1, 2, 3, 4]}}, ArgumentError, "not an ordered factor"),
+        ("number ~ rank", {"scores": {"rank": [1, 2]}}, ArgumentError, "needs 5 finite numbers"),
+        ("number ~ rank", {"scores": [1, 2]}, ArgumentError, "must be a dict"),
+        ("number ~ few", {"ytrafo": np.log}, ArgumentError, "does not support ytrafo"),
+    ],
+)
+def test_refusals(ctree, formula, arguments, error, message):
+    data = DATA.assign(day=pd.date_range("2020-01-01", periods=len(DATA)))
+    with pytest.raises(error, match=message):
+        ctree(formula, data, **arguments)
+
+
+def test_an_identifier_is_refused_by_name(ctree):
+    data = pd.DataFrame({"y": np.arange(5000.0), "id": [f"r{i}" for i in range(5000)]})
+    with pytest.raises(DataError, match="'id' has 5,000 levels"):
+        ctree("y ~ id", data)
+
+
+def test_an_unseen_level_is_refused_by_name(ctree):
+    tree = ctree("Survived ~ Sex", datasets.titanic())
+    with pytest.raises(DataError, match="Sex has new level 'other'"):
+        tree.predict({"Sex": "other"})
+
+
+def test_an_unknown_node_is_refused(ctree):
+    with pytest.raises(ArgumentError, match="node must be between 1 and 3"):
+        ctree("Survived ~ Sex", datasets.titanic()).sctest(node=4)
