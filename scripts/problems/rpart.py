@@ -26,7 +26,7 @@ def problem(rng: np.random.Generator) -> Problem:
     response = str(rng.choice(RESPONSES))
     terms = some_inputs(rng, INPUTS + TRANSFORMED if rng.random() < 0.2 else INPUTS)
     arguments = _controls(rng, rows) | _method(rng, response, data)
-    arguments |= some_options(rng, 0.4, weights=["whole_weight", "real_weight", "zero_weight"])
+    arguments |= some_options(rng, 0.4, weights=_weights(arguments.get("parms", {})))
     arguments |= some_options(
         rng,
         0.1,
@@ -62,6 +62,12 @@ def probes(model: Rpart) -> list[Probe]:
     if len(model.frame) > 1 and model.control.maxsurrogate:
         found.append(numbers("xpred", "xpred.rpart(m, 4)", lambda: model.xpred(4)))
     return found
+
+
+def _weights(parms: dict[str, Any]) -> list[str]:
+    # Without shrinkage, R gives a NaN deviance to a node whose only events have weight 0.
+    shrinks = parms.get("shrink", parms.get("method") != "sqrt")
+    return ["whole_weight", "real_weight", *(["zero_weight"] if shrinks else [])]
 
 
 def _controls(rng: np.random.Generator, rows: int) -> dict[str, Any]:

@@ -143,3 +143,10 @@ def test_minsplit_1_means_minbucket_1(complete):
     strict = rpart("number ~ smooth", complete, minsplit=1, minbucket=1, xval=0)
     assert len(loose.frame) > 1
     pd.testing.assert_frame_equal(loose.frame, strict.frame)
+
+
+def test_events_without_weight_add_no_deviance():
+    data = pd.DataFrame({"x": range(40), "y": [0] * 20 + [3] * 20, "w": 1})
+    data.loc[5, ["y", "w"]] = [2, 0]
+    model = rpart("y ~ x", data, weights="w", method="poisson", parms={"shrink": 0})
+    assert model.frame["dev"].tolist()[1:] == [0, 0]
