@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._arguments import choice, flag, whole_number
-from rparity._ctree.data import Variable, split_column
+from rparity._ctree.data import Training, Variable, split_column
 from rparity._ctree.nodes import Columns, Cut, Node, pruned, subtree_end
 from rparity._ctree.outcomes import Outcome, outcome_class
 from rparity._model.call import Call
@@ -18,6 +18,7 @@ from rparity._model.model import Model
 from rparity.base._arithmetic import round_to
 from rparity.base._arrays import Floats, Ints
 from rparity.base._format import number_label
+from rparity.formula._frame import ModelFrame
 from rparity.formula._replay import Replay
 from rparity.tree._rules import leaf_rules
 from rparity.tree._view import Branch, TreeView
@@ -57,6 +58,20 @@ class ConditionalTree(Model):
     _rows: Ints  # the positions of the training rows in the data
     _replay: Replay
     _estimated: bool  # whether R's own p-values are random estimates
+
+    @classmethod
+    def _of(cls, call: Call, frame: ModelFrame, training: Training, **grown: Any) -> Self:
+        """The model of a finished fit; `grown` has the fields that do not come from the data."""
+        return cls(
+            _call=call.finished(frame.made_factors),
+            _inputs=training.inputs,
+            _responses=training.responses,
+            _weights=training.response.weights,
+            _index=frame.index,
+            _rows=frame.rows,
+            _replay=frame.replay,
+            **grown,
+        )
 
     def depth(self, root: bool = False) -> int:
         """The most splits on a path; with `root`, one more."""

@@ -71,6 +71,10 @@ class Outcome:
         """The estimated distribution of the response, for rows that reached `nodes`."""
         raise NotImplementedError
 
+    def is_complete(self, node: int) -> bool:
+        """Whether all rows of the node have a response."""
+        return bool(self._known[self._rows_of(node)].all())
+
     def _cases(self, node: int) -> tuple[np.ndarray, Floats]:
         rows = self._rows_of(node)
         rows = rows[self._known[rows]]

@@ -63,16 +63,12 @@ def ctree(
     call = PartyCall.of(request, frame, chosen, of_levels)
     grower = Grower(training, chosen)
     nodes, fitted = grower.grow()
-    return BinaryTree(
-        _call=call.finished(frame.made_factors),
+    return BinaryTree._of(
+        call,
+        frame,
+        training,
         _nodes=nodes,
-        _inputs=training.inputs,
-        _responses=training.responses,
-        _weights=training.response.weights,
         _fitted=fitted,
-        _index=frame.index,
-        _rows=frame.rows,
-        _replay=frame.replay,
         _estimated=grower.estimated,
         _control=chosen,
     )

@@ -71,16 +71,12 @@ def ctree(
     nodes = grower.grow(answered)
     # R sends all rows down the finished tree again, with new draws for missing values.
     fitted = descend(nodes, training.columns, len(frame))
-    return ConstParty(
-        _call=call.finished(frame.made_factors),
+    return ConstParty._of(
+        call,
+        frame,
+        training,
         _nodes=nodes,
-        _inputs=training.inputs,
-        _responses=training.responses,
-        _weights=training.response.weights,
         _fitted=fitted,
-        _index=frame.index,
-        _rows=frame.rows,
-        _replay=frame.replay,
         _estimated=grower.estimated,
         _control=chosen,
         _formula=shown_formula(frame, request.formula),

@@ -60,7 +60,9 @@ class Grower:
         for variable in self._best_inputs(tests):
             found = self._splits.find(variable, self._training.response, rows, least)
             if found and not control.lookahead:
-                return node, self._divide(node, found, rows, least)
+                children = self._divide(node, found, rows, least)
+                # Surrogates can empty a child that MIA made for missing values; R then never ends.
+                return (node, children) if np.ptp(children) else (Node(node.tests), None)
         return node, None
 
     def _test(self, rows: Ints, least: float) -> Tests | None:
@@ -78,18 +80,15 @@ class Grower:
         p_value = -np.expm1(criterion) if has_p_values else np.full(len(criterion), np.nan)
         best = tested[criterion[tested].argmax()]
         if criterion[best] > -np.inf:
-            self._break_ties(
-                statistic, criterion, np.flatnonzero(criterion[best] - criterion < _TIED_CRITERIA)
-            )
+            tied = np.flatnonzero(criterion[best] - criterion < _TIED_CRITERIA)
+            self._break_ties(statistic, criterion, tied)
         return Tests(statistic, p_value + 0.0, criterion, float(p_value[best]))
 
     def _break_ties(self, statistic: Floats, criterion: Floats, tied: Ints) -> None:
         if len(tied) > 1:
-            ordered = np.sort(statistic[tied])
-            below, up_to = (
-                ordered.searchsorted(statistic[tied], side) for side in ("left", "right")
-            )
-            criterion[tied] += (below + up_to + 1) / 2 / (self._columns[tied].sum() * 1000)
+            ordered, own = np.sort(statistic[tied]), statistic[tied]
+            ranks = (ordered.searchsorted(own) + ordered.searchsorted(own, "right") + 1) / 2
+            criterion[tied] += ranks / (self._columns[tied].sum() * 1000)
 
     def _best_inputs(self, tests: Tests) -> list[int]:
         """Those to try, in order; of equal ones, the last comes first."""
@@ -103,10 +102,8 @@ class Grower:
         count = 2 if isinstance(split, Cut) else int(split.child_of_level.max()) + 1
         observed = training.observed(split.variable, rows)
         children = draw_children(place([split], training.columns, observed), [1] * count)
-        node.splits, node.shares = (
-            (split,),
-            self._shares(found, np.bincount(children, minlength=count)),
-        )
+        node.splits = (split,)
+        node.shares = self._shares(found, np.bincount(children, minlength=count))
         if control.maxsurrogate and not (isinstance(split, Cut) and split.value == math.inf):
             node.splits += (*self._surrogates.find(split.variable, observed, children, least),)
         self._used.add(split.variable)

@@ -118,10 +118,9 @@ class ConstParty(ConditionalTree):
             edge = self._edge(position) if position else "root"
             line = f"{'|   ' * node.depth}[{position + 1}] {edge}"
             if not node.children:
-                summary = (
-                    self._summary(self._outcomes[0], position) if len(self._outcomes) == 1 else "*"
-                )
-                line += f": {' '.join(summary)}{'' if position else ' '}"
+                first, *others = self._outcomes
+                summary = "*" if others else " ".join(self._summary(first, position))
+                line += f": {summary}{'' if position else ' '}"
             lines.append(line)
         leaves = self.width()
         inner, width = len(self._nodes) - leaves, len(str(leaves))
@@ -147,10 +146,9 @@ class ConstParty(ConditionalTree):
             wrong = 100 * (1 - counts.max() / counts.sum()) if counts.sum() else math.nan
             return [*outcome.vector.levels, "NA"][point], f"({size}, err = {_fixed(wrong, 1)}%)"
         if isinstance(outcome, Numbers):
-            missing = "NA" if outcome.vector.missing()[self._rows_of(node)].any() else "NaN"
-            return _fixed(
-                point, 3
-            ), f"({size}, err = {_fixed(outcome.squared_error(node), 1, missing)})"
+            missing = "NaN" if outcome.is_complete(node) else "NA"
+            error = _fixed(outcome.squared_error(node), 1, missing)
+            return _fixed(point, 3), f"({size}, err = {error})"
         return _fixed(point, 3), f"({size})"
 
     def _size(self, node: int) -> str:

@@ -15,6 +15,7 @@ from rparity.tree._limits import check_subset_search
 
 # Between two such stretches of a search, Ctrl-C is heard.
 _SUBSETS_PER_CALL = 2**19
+_SOME_WEIGHT = 1e-8
 
 
 class Found(NamedTuple):
@@ -84,7 +85,9 @@ class SplitFinder:
         influence = influence_of(response, observed)
         if influence.weight <= 1 or not largest_group_variance(groups, influence) >= control.tol:
             return None
-        search = Search(influence, float(int(least)), control.splitstat == "quadratic")
+        # Only a surrogate may leave a side empty. With a primary split R would never end.
+        lightest = max(float(int(least)), _SOME_WEIGHT * (response is training.response))
+        search = Search(influence, lightest, control.splitstat == "quadratic")
         if control.MIA and len(observed) < len(rows):
             return self._with_missing(variable, response, rows, grouping, search)
         _, winner = best_of(described, groups, search)

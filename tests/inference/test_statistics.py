@@ -71,9 +71,9 @@ def test_estimates_agree_with_lifelines():
 
 def test_medians(golden):
     patterns = [[1] * 8, [1] * 12, [1] * 5, [1, 1, 0, 0], [1, 0, 0], [1, 1, 0, 1]]
-    r = (
-        "sapply(list({}), function(e) predict(ctree(Surv(t, e) ~ t, data.frame(t = seq_along(e), e)))[1])"
-    ).format(", ".join(f"c{tuple(pattern)}" for pattern in patterns))
+    events = ", ".join(f"c{tuple(pattern)}" for pattern in patterns)
+    fit = "ctree(Surv(t, e) ~ t, data.frame(t = seq_along(e), e))"
+    r = f"sapply(list({events}), function(e) predict({fit})[1])"
     curves = [
         kaplan_meier(np.arange(1.0, len(e) + 1), np.array(e), np.ones(len(e))) for e in patterns
     ]

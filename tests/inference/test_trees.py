@@ -101,7 +101,7 @@ def test_one_row(ctree):
         ("number ~ poly(smooth, 2)", {}, DataError, "has 2 columns"),
         ("number ~ few", {"weights": "0 * count"}, DataError, "all 0"),
         ("number ~ few", {"scores": {"few": [1, 2, 3, 4]}}, ArgumentError, "not an ordered factor"),
-        ("number ~ rank", {"scores": {"rank": [1, 2]}}, ArgumentError, "needs 5 finite numbers"),
+        ("number ~ rank", {"scores": {"rank": [1, 2]}}, ArgumentError, "finite numbers for .rank."),
         ("number ~ rank", {"scores": [1, 2]}, ArgumentError, "must be a dict"),
         ("number ~ few", {"ytrafo": np.log}, ArgumentError, "does not support ytrafo"),
     ],

@@ -141,7 +141,7 @@ def test_estimated_p_values_agree_to_rs_error(golden):
 
 
 def test_missing_responses_are_kept_on_request_only():
-    with pytest.raises(DataError, match="na_action='na.pass'"):
+    with pytest.raises(DataError, match=r"na_action='na\.pass'"):
         ctree("two ~ smooth", UNANSWERED)
     with pytest.warns(RQuirkWarning, match="rows without a response"):
         ctree("two ~ smooth", UNANSWERED, na_action="na.pass")
@@ -205,3 +205,8 @@ def test_a_tree_deeper_than_the_recursion_limit():
     assert tree.depth() > 1000
     assert len(str(tree).splitlines()) > len(tree.nodeids())
     assert tree.where(data).equals(tree.where())
+
+
+def test_no_child_is_empty_without_size_limits():
+    tree = ctree(f"several ~ {ALL}", COMPLETE, alpha=0.99, minsplit=0, minbucket=0, minprob=0)
+    assert sorted(tree.where().unique()) == tree.nodeids(terminal=True)
