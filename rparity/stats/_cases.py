@@ -67,7 +67,7 @@ def _require_finite(frame: ModelFrame, label: str, values: Floats) -> None:
 
 def _refuse(frame: ModelFrame, label: str, values: Floats, faulty: Bools, problem: str) -> None:
     if faulty.any():
-        where = row_label(frame.index, faulty.reshape(len(faulty), -1).any(axis=1))
+        where = row_label(frame.index, faulty.reshape(len(faulty), -1).sum(axis=1) > 0)
         raise DataError(f"{problem}, but {label} is {values[faulty][0]:g} in {where}.")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._arguments import number
-from rparity._errors import ArgumentError, DataError, RWarning
+from rparity._errors import ArgumentError, DataError, RParityError, RWarning
 from rparity.base._arithmetic import long_sum
 from rparity.base._arrays import Floats
 from rparity.base._frames import column
@@ -91,11 +91,25 @@ def input_columns(fit: Fit) -> dict[str, Vector]:
     return {name: column(data, name).take(fit.frame.rows) for name in names}
 
 
-def predictor_at(fit: Fit, columns: Mapping[str, Any]) -> Floats:
+def predictor_at(fit: Fit, columns: Mapping[str, Any] | pd.DataFrame) -> Floats:
     """The linear predictor at made-up rows, of which R's warnings would only confuse."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RWarning)
         return rows_of(fit, pd.DataFrame(columns)).predictor()
+
+
+def require_own_predictions(fit: Fit) -> None:
+    """Refuse a formula that gives a row another prediction alone than among the others."""
+    for place in (fit.estimate.predictor.argmin(), fit.estimate.predictor.argmax()):
+        try:
+            (alone,) = predictor_at(fit, fit.request.data.iloc[fit.frame.rows[[place]]])
+        except RParityError:
+            alone = np.nan
+        if not np.isclose(alone, fit.estimate.predictor[place], rtol=1e-6, atol=1e-6):
+            raise DataError(
+                "The model cannot be evaluated between the rows, since an input or offset depends "
+                "on all of them, as cut(x, 3) or x - mean(x) does. Compute that column first."
+            )
 
 
 def boundary(fit: Fit, threshold: float) -> float | list[float] | pd.Series:
@@ -118,6 +132,7 @@ def boundary(fit: Fit, threshold: float) -> float | list[float] | pd.Series:
         Name(name)
     ]:
         return float(-equation.iloc[0] / equation.iloc[1])
+    require_own_predictions(fit)
     found = crossings(fit, name, np.linspace(*finite_range(values.values), _SEARCH_POINTS), level)
     return found[0] if len(found) == 1 else found
 

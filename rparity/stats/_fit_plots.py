@@ -20,6 +20,7 @@ from rparity.stats._classifier import (
     input_columns,
     is_classifier,
     predictor_at,
+    require_own_predictions,
 )
 from rparity.stats._fit import Fit
 from rparity.tree._canvas import INK, axes_or_new, plain
@@ -52,6 +53,7 @@ def draw_fit(fit: Fit, threshold: float, ax: Axes | None) -> Axes:
                 else "."
             )
         )
+    require_own_predictions(fit)
     limit = checked_threshold(fit, threshold) if is_classifier(fit) else None
     axes = sorted((_Input(fit, *item) for item in inputs.items()), key=lambda one: one.is_discrete)
     if len(axes) == 2 and axes[1].is_discrete and len(axes[1].grid) > _MOST_CURVES:

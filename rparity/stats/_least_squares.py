@@ -127,10 +127,7 @@ def _by_normal_equations(
         return gram
 
     def correction_of(share: slice) -> Floats:
-        return sum(
-            (roots[rows] ** 2 * (y[rows] - x[rows] @ coefficients)) @ x[rows]
-            for rows in pieces(share, x.shape[1])
-        )
+        return (roots[share] ** 2 * (y[share] - x[share] @ coefficients)) @ x[share]
 
     gram = np.sum(over_rows(gram_of, x.shape), axis=0)
     condition = _condition(gram[:-1, :-1]) if np.isfinite(gram).all() else math.inf
@@ -158,8 +155,7 @@ def _condition(gram: Floats) -> float:
 
 def _by_blocked_qr(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
     def triangle_of(share: slice) -> Floats:
-        triangles = [np.linalg.qr(piece, "r") for piece in _weighted_pieces(x, y, roots, share)]
-        return _merged(triangles)
+        return _merged([_triangle(piece) for piece in _weighted_pieces(x, y, roots, share)])
 
     reduced = _merged(over_rows(triangle_of, x.shape))
     kept = _pass_over_aliased(reduced, tolerance)
@@ -169,8 +165,12 @@ def _by_blocked_qr(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Sol
     return Solution(coefficients, kept, upper, effects)
 
 
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, "r"))
+
+
 def _merged(triangles: list[Floats]) -> Floats:
-    return triangles[0] if len(triangles) == 1 else np.linalg.qr(np.vstack(triangles), "r")
+    return triangles[0] if len(triangles) == 1 else _triangle(np.vstack(triangles))
 
 
 def _pass_over_aliased(reduced: Floats, tolerance: float) -> Ints:

@@ -14,6 +14,7 @@ from rparity._errors import ArgumentError, DataError, warn
 from rparity._model.call import Call
 from rparity._model.model import Model
 from rparity.formula._deparse import r_code
+from rparity.formula._model_frame import model_frame
 from rparity.formula._model_matrix import labelled_matrix
 from rparity.formula._parser import parse_formula
 from rparity.formula._request import Request
@@ -74,6 +75,20 @@ class Regression(Model):
         """The levels of each factor, as the fit knows them."""
         frame = self._fit.frame
         return {frame.name(k): list(v.levels) for k, v in frame.variables.items() if v.is_coded}
+
+    @property
+    def model(self) -> pd.DataFrame:
+        """The model frame: the formula's variables on the rows used."""
+        request, rows = self._fit.request, self._fit.frame.rows
+        weights = request.by_row.get("weights")
+        return model_frame(
+            self.formula(), request.data, subset=rows + 1, weights=weights, env=request.env
+        )
+
+    @property
+    def offset(self) -> pd.Series | None:
+        """The sum of the offsets, if there are any."""
+        return None if self._fit.frame.offset is None else self._fit.by_row(self._fit.cases.offset)
 
     @property
     def _component_residuals(self) -> pd.Series:

@@ -41,6 +41,8 @@ def test_the_probability_at_a_boundary_is_the_threshold():
     constant, wt, hp = plane.boundary(0.3)
     at = {"wt": 3, "hp": -(constant + 3 * wt) / hp}
     assert plane.predict(at, "response").item() == pytest.approx(0.3)
+    with pytest.raises(DataError, match="depends on all of them"):
+        logistic("passed ~ I(hours - mean(hours))").boundary()
     with pytest.raises(ArgumentError, match="need family='binomial'"):
         glm("passed ~ hours", STUDENTS).boundary()
 

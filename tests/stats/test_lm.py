@@ -105,6 +105,7 @@ def test_results_have_the_index_and_do_not_share_the_models_arrays():
     model = lm("mpg ~ wt", cars)
     fitted = model.fitted()
     assert fitted.index.equals(cars.index)
+    assert model.model.equals(cars[["mpg", "wt"]])
     fitted.iloc[:] = 0
     assert model.fitted().all()
 
