@@ -57,7 +57,8 @@ class _StackedBar(LeafPlot):
 
     def _draw_inside(self, canvas: Canvas, left: float, top: float, panel: Bars) -> None:
         border = self._depth(np.nan_to_num(panel.shares[1]))
-        canvas.rectangle((left, top), self._frame_width, border, "#e3e3e3")
+        first_height = _FRAME_HEIGHT * np.nan_to_num(panel.shares[0])
+        canvas.rectangle((left, top), self._frame_width, first_height, "#e3e3e3")
         canvas.rectangle((left, top + border), self._frame_width, _FRAME_HEIGHT - border, "#555555")
         for name, end, inwards in zip(
             self._names, (top, top + _FRAME_HEIGHT), (1, -1), strict=True
