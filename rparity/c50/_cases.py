@@ -92,7 +92,7 @@ class Cases:
 
     def class_totals(self, weights: Singles | Floats) -> Floats:
         """The weight of each class."""
-        return np.bincount(self.classes, weights, self.class_count)
+        return np.bincount(self.classes, weights, self.class_count).astype(float)
 
 
 def read_cases(frame: ModelFrame) -> Cases:
@@ -109,7 +109,7 @@ def read_cases(frame: ModelFrame) -> Cases:
         values=values,
         classes=_codes(outcome, [_squeezed(level) for level in outcome.levels]),
         weights=None if frame.weights is None else _singles(frame.weights, "weights", frame.index),
-        has_missing=np.isnan(values).any(axis=1),
+        has_missing=np.isnan(values).sum(axis=1) > 0,
         has_not_applicable=is_discrete & (values == 0).any(axis=1),
     )
 

@@ -16,7 +16,7 @@ from rparity.c50._rules import RuleSet
 class Errors(NamedTuple):
     """The rows that are misclassified, their percentage, and the mean cost of all rows."""
 
-    count: int
+    wrong: int
     percent: float
     cost: float | None
 

@@ -109,7 +109,7 @@ def _adopt(offer: Record, routes: Ints, joined: Ints, gain: float, split: float)
 def _merge_lookalikes(table: Table, blocks: Blocks, count: int) -> int:
     """Let each block absorb the later ones with its class proportions; returns the number left."""
     cells, totals, rows = table.cells, table.totals, blocks.rows
-    first = np.int64(rows[0] == FIRST_VALUE)  # "not applicable" never merges
+    first = 1 if rows[0] == FIRST_VALUE else 0  # "not applicable" never merges
     while first < count:
         row, kept = rows[first], first + 1
         for second in range(first + 1, count):

@@ -11,7 +11,7 @@ from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, war
 from rparity.base._arrays import Ints
 from rparity.base._frames import as_data_frame, as_vector
 from rparity.base._names import quoted_name
-from rparity.base._vector import Vector
+from rparity.base._vector import Kind, Vector
 from rparity.c50._cases import Predictor, encoded
 from rparity.c50._tree import Singles
 from rparity.formula._evaluate import Scope
@@ -20,6 +20,8 @@ from rparity.formula._replay import Replay
 from rparity.formula._request import NA_ACTIONS, Request, row_values
 from rparity.formula._rows import incomplete_rows
 from rparity.formula._syntax import Name
+
+_AS_FACTORS: tuple[Kind] = ("logical",)
 
 
 def formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
@@ -46,7 +48,7 @@ def _as_table(data: Any, name: str) -> pd.DataFrame:
 
 def model_frame(request: Request) -> ModelFrame:
     """The frame of a classification, in which every variable is a predictor."""
-    frame = build_frame(_with_usable_weights(request), "na.pass", as_factors=("logical",))
+    frame = build_frame(_with_usable_weights(request), "na.pass", as_factors=_AS_FACTORS)
     label, response = frame.response_label, frame.response
     if not response.is_coded:
         raise DataError(

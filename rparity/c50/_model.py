@@ -134,7 +134,7 @@ class C50Model(Model):
             return None
         rows = [
             {"Trial": trial + 1, "Size": self._result.classifiers[trial].size}
-            | {"Errors": errors.count, "Percent": float(f"{errors.percent:.1f}")}
+            | {"Errors": errors.wrong, "Percent": float(f"{errors.percent:.1f}")}
             | ({} if errors.cost is None else {"Cost": float(f"{errors.cost:.2f}")})
             | {"Data": f"{name.title()} Set"}
             for name, evaluation in self._evaluations.items()

@@ -32,7 +32,7 @@ class Verdicts(NamedTuple):
     """A classifier's answer for each case."""
 
     labels: Ints
-    confidences: Singles
+    confidences: Floats
     scores: Floats  # for each class; in `predict` they are the probabilities up to a factor
 
 
@@ -53,12 +53,12 @@ def classify(
     rows = np.arange(len(scores))
     if costs is None:
         labels = scores.argmax(axis=1)
-        return Verdicts(labels, scores[rows, labels].astype(np.float32), scores)
+        return Verdicts(labels, scores[rows, labels], scores)
     expected = expected_costs(scores, costs)
     labels = expected.argmin(axis=1)
     with np.errstate(invalid="ignore"):
         confidences = 1 - expected[rows, labels] / expected.cumsum(axis=1)[:, -1]
-    return Verdicts(labels, confidences.astype(np.float32), scores)
+    return Verdicts(labels, confidences, scores)
 
 
 def predict(tree: Tree, values: Singles, costs: Singles | None) -> Verdicts:
@@ -127,7 +127,8 @@ def _score_rows(
 ) -> None:
     nodes, class_weights, routes = tree
     for row in range(rows[0], rows[1]):
-        count = _push(waiting, np.int64(0), root, root, np.float32(1))
+        waiting[0].node, waiting[0].parent, waiting[0].fraction = root, root, 1
+        count = 1
         while count:
             count -= 1
             place, fraction = waiting[count].node, waiting[count].fraction
@@ -192,4 +193,4 @@ def _share_below(node: Record, value: np.float32, padding: float) -> np.float32:
         return np.float32(value <= node.low)
     if value <= node.middle:
         return np.float32(1 - 0.5 * (value - node.low) / (node.middle - node.low + padding))
-    return np.float32(0.5 - 0.5 * (value - node.middle) / (node.high - node.middle + padding))
+    return np.float32(0.5 * (value - node.high) / (node.middle - node.high + padding))

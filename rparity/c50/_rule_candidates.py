@@ -7,24 +7,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from rparity._runtime.kernel import helper, lean_kernel
 from rparity.base._arrays import Bools, Floats
 from rparity.c50._conditions import Condition, ConditionCoder, branch_conditions, lg_factorials
 from rparity.c50._information import compiled_lg
+from rparity.c50._marks import ONE, Words, lowest_mark
 from rparity.c50._rules import Rule
-from rparity.c50._tree import LEAF, LEAST_WEIGHT, Rows, Singles, Tree, listed, parents
+from rparity.c50._tree import LEAF, LEAST_WEIGHT, Node, Rows, Singles, Tree, listed, parents
 from rparity.c50._trial import Task
-
-Words = NDArray[np.uint64]
 
 # What a bit of theory costs, in bits of errors.
 THEORY_SHARE = 0.23
 # The columns of a tally: the weight covered, its loss, and the loss that is overlooked.
 _COVER, _LOSS, _FORGIVEN = range(3)
-_ONE = np.uint64(1)
 
 
 class Candidate(NamedTuple):
@@ -122,7 +118,9 @@ class _Path:
         conditions = [self._conditions[place] for place in np.flatnonzero(kept)]
         return sorted(conditions, key=lambda c: (c.predictor, c.cut)), rows[:count].copy()
 
-    def _wait_for_branches(self, nodes: list, place: int, waiting: list) -> None:
+    def _wait_for_branches(
+        self, nodes: list[Node], place: int, waiting: list[tuple[int, Condition | None]]
+    ) -> None:
         node = nodes[place]
         if node.kind != LEAF:
             width = self._cases.schema.predictors[node.predictor].width
@@ -192,7 +190,7 @@ def _tally(members: Words, kept: Bools, tallies: Floats, cases: _Weighted) -> No
             for word in range(len(meet)):
                 fail_one[word] = fail_one[word] & meet[word] | fail_none[word]
                 fail_none[word] &= meet[word]
-    fail_one[-1] &= (_ONE << np.uint64(len(cases.weights) % 64)) - _ONE
+    fail_one[-1] &= (ONE << np.uint64(len(cases.weights) % 64)) - ONE
     for place in range(whole + 1):
         tallies[place, _COVER] = tallies[place, _LOSS] = 0.0
     for word in range(len(fail_one)):
@@ -215,10 +213,9 @@ def _tally(members: Words, kept: Bools, tallies: Floats, cases: _Weighted) -> No
 @helper
 def _add_rows(tally: Floats, word: int, marks: np.uint64, cases: _Weighted) -> None:
     while marks:
-        row = 64 * word + np.int64(trailing_zeros(marks))
+        row, marks = lowest_mark(word, marks)
         tally[_COVER] += cases.weights[row]
         tally[_LOSS] += cases.weights[row] * cases.losses[cases.classes[row]]
-        marks &= marks - _ONE
 
 
 @helper
@@ -227,8 +224,8 @@ def _list_rows(words: Words, rows: Rows) -> int:
     for word in range(len(words)):
         marks = words[word]
         while marks:
-            rows[count] = 64 * word + np.int64(trailing_zeros(marks))
-            count, marks = count + 1, marks & (marks - _ONE)
+            rows[count], marks = lowest_mark(word, marks)
+            count += 1
     return count
 
 

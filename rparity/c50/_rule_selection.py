@@ -36,7 +36,7 @@ def rule_set(task: Task, tree: Tree, weights: Singles, coder: ConditionCoder) ->
     found = candidates(task, tree, weights, losses, coder)
     poll = _new_poll(task, found, weights, losses, _starting_selection(task, found, weights))
     _search(task, poll, found, float(tree.nodes[0]["error"]))
-    default = _default_class(task, weights, poll.votes.any(axis=1))
+    default = _default_class(task, weights, poll.votes.sum(axis=1) > 0)
     order = _by_utility(poll, found) if task.control.bands else _by_class(poll)
     return RuleSet(tuple(found[rule].rule for rule in order), default, task.cases.class_count)
 
@@ -140,7 +140,7 @@ def _by_class(poll: _Poll) -> list[int]:
     order = np.arange(len(poll.selected))
     keys = np.where(poll.selected, 2000.0 * poll.labels - poll.rule_votes, np.inf)
     for place in range(poll.selected.sum()):
-        best = place + keys[order[place:]].argmin()
+        best = place + int(keys[order[place:]].argmin())
         order[[place, best]] = order[[best, place]]
     return order[: poll.selected.sum()].tolist()
 

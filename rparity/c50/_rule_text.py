@@ -13,7 +13,9 @@ def rule_set_text(rule_set: RuleSet, schema: Schema, trial: int | None) -> str:
         counts = weight_text(rule.cover)
         if float(rule.correct) < float(rule.cover) - 0.1:
             counts += f"/{weight_text(rule.cover - rule.correct)}"
-        lines += ["", f"Rule {prefix}{number}: ({counts}, lift {rule.lift:.1f})"]
+        # The summary divides twice, and so rounds otherwise than the model's file.
+        lift = float((rule.correct + 1) / (rule.cover + 2) / rule.prior)
+        lines += ["", f"Rule {prefix}{number}: ({counts}, lift {lift:.1f})"]
         for condition in rule.conditions:
             predictor = schema.predictors[condition.predictor]
             lines.append(f"\t{predictor.shown} {_condition_text(condition, predictor)}")

@@ -63,7 +63,7 @@ class RuleSet:
         votes, specific, matched = self._poll(values, used)
         labels = winners(votes, self.default)
         confidences = np.where(matched, specific[np.arange(len(labels)), labels], 0.5)
-        return Verdicts(labels, confidences.astype(np.float32), votes)
+        return Verdicts(labels, confidences, votes)
 
     def predict(self, values: Singles) -> Verdicts:
         """Classify as R's `predict` does."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Floats
+from rparity.base._arrays import Bools
 from rparity.c50._descent import Descent
 from rparity.c50._prediction import classify
 from rparity.c50._tree import (
@@ -113,7 +113,7 @@ def _soften_threshold(
     tree: Tree, node: Record, rows: Rows, descent: Descent, costs: Singles | None
 ) -> None:
     rows = rows[np.argsort(descent.values[node["predictor"], rows], kind="stable")]
-    cases, weights = descent.values.take(rows, axis=1), descent.weights[rows].astype(float)
+    cases, weights = descent.values.take(rows, axis=1), descent.weights[rows]
     values = cases[node["predictor"]]
     split = np.searchsorted(values, node["cut"], side="right")
     if not 0 < split < len(rows):
@@ -122,7 +122,7 @@ def _soften_threshold(
         weights * (classify(tree, cases, costs, root=root).labels != descent.classes[rows])
         for root in (int(node["first"]) + BELOW, int(node["first"]) + ABOVE)
     )
-    error, known = float(node["error"]), weights.sum()
+    error, known = float(node["error"]), weights.sum(dtype=float)
     variance = error * (known - error) / (known + 0.001)
     margin = math.sqrt(variance) if variance >= 0 else math.nan
     down, up = slice(split - 1, None, -1), slice(split, None)
@@ -131,8 +131,8 @@ def _soften_threshold(
     node["middle"] = (values[split - 1] + values[split]) / np.float32(2)
 
 
-def _end(values: Singles, own_errors: Floats, other_errors: Floats, margin: float) -> np.float32:
+def _end(values: Singles, own_errors: Singles, other_errors: Singles, margin: float) -> np.float32:
     """Walking away from the cut, the first value at which the other branch is clearly worse."""
     own, other = own_errors.cumsum(), other_errors.cumsum()
-    is_worse = (other > 2 * own + 1) | (other - own > margin)
+    is_worse = (other > 2 * own + 1) | (other - own > np.float64(margin))
     return values[np.append(is_worse[:-1] & (values[:-1] != values[1:]), True).argmax()]

@@ -113,7 +113,7 @@ def _error_table(result: Result, evaluation: Evaluation) -> Iterator[str]:
 
 def _errors(errors: Errors) -> str:
     cost = "" if errors.cost is None else f"{errors.cost:7.2f}"
-    return f"{errors.count:4d}({errors.percent:4.1f}%){cost}"
+    return f"{errors.wrong:4d}({errors.percent:4.1f}%){cost}"
 
 
 def _confusion(counts: Ints, classes: list[str]) -> Iterator[str]:

@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from rparity._runtime.kernel import helper
 from rparity.base._arrays import Floats
 from rparity.c50._descent import Descent
 from rparity.c50._information import compiled_lg, information, surprise
+from rparity.c50._marks import ONE, Words, lowest_mark
 from rparity.c50._tree import Record, Rows, Singles
 
-_ONE = np.uint64(1)
 _MIXED = -1
 
 
@@ -20,7 +19,7 @@ class Scan(NamedTuple):
     """Room to sort a node's rows and to pass along them."""
 
     ranks: Rows  # each row's place when all are sorted, for each numeric predictor
-    marks: NDArray[np.uint64]  # a bit for each rank, then one for each word, then one for those
+    marks: Words  # a bit for each rank, then one for each word, then one for those
     row_of_rank: Rows
     rows: Rows
     below: Floats
@@ -96,29 +95,23 @@ def _sort(rows: Rows, ranks: Rows, scan: Scan) -> int:
     for row in rows:
         rank = ranks[row]
         scan.row_of_rank[rank] = row
-        marks[0, rank >> 6] |= _ONE << np.uint64(rank & 63)
-        marks[1, rank >> 12] |= _ONE << np.uint64(rank >> 6 & 63)
-        marks[2, rank >> 18] |= _ONE << np.uint64(rank >> 12 & 63)
+        marks[0, rank >> 6] |= ONE << np.uint64(rank & 63)
+        marks[1, rank >> 12] |= ONE << np.uint64(rank >> 6 & 63)
+        marks[2, rank >> 18] |= ONE << np.uint64(rank >> 12 & 63)
     count = 0
     for top in range((len(ranks) >> 18) + 1):
         blocks, marks[2, top] = marks[2, top], 0
         while blocks:
-            block, blocks = _lowest_mark(top, blocks)
+            block, blocks = lowest_mark(top, blocks)
             words, marks[1, block] = marks[1, block], 0
             while words:
-                word, words = _lowest_mark(block, words)
+                word, words = lowest_mark(block, words)
                 bits, marks[0, word] = marks[0, word], 0
                 while bits:
-                    rank, bits = _lowest_mark(word, bits)
+                    rank, bits = lowest_mark(word, bits)
                     scan.rows[count] = scan.row_of_rank[rank]
                     count += 1
     return count
-
-
-@helper
-def _lowest_mark(word: int, bits: np.uint64) -> tuple[int, np.uint64]:
-    """The position of a word's lowest bit, and its other bits."""
-    return 64 * word + np.int64(trailing_zeros(bits)), bits & (bits - _ONE)
 
 
 @helper
@@ -131,7 +124,7 @@ def _best_cut(
     best, least_left, best_weight, cuts = 0, np.inf, 0.0, 0
     start, weight_below, class_before = 0, 0.0, _MIXED
     while start < count and known - weight_below >= least_side:
-        end, run_weight, run_class = start, 0.0, np.int64(classes[rows[start]])
+        end, run_weight, run_class = start, 0.0, classes[rows[start]]
         while end < count and column[rows[end]] == column[rows[start]]:
             run_weight += weights[rows[end]]
             run_class = run_class if classes[rows[end]] == run_class else _MIXED

@@ -57,7 +57,7 @@ class Tree(NamedTuple):
 
 
 @helper
-def branch_of(node: Record, routes: Ints, value: float) -> int:
+def branch_of(node: Record, routes: Ints, value: np.float32) -> int:
     """The branch that a value takes; none if it is missing, or in none of the sets."""
     if np.isnan(value):
         return NO_BRANCH

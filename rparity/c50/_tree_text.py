@@ -23,7 +23,7 @@ PAGE_WIDTH = 80
 _INDENT = 4
 
 
-def weight_text(weight: float) -> str:
+def weight_text(weight: float | np.float32) -> str:
     """A weight to one decimal."""
     return f"{round(float(np.float32(10) * np.float32(weight))) / 10:.8g}"
 

@@ -54,7 +54,7 @@ def tabulate(
             cells[row, label] = 0.0
     for place in range(visit.start, visit.end):
         case = descent.rows[place]
-        row = MISSING if np.isnan(column[case]) else FIRST_VALUE + np.int64(column[case])
+        row = MISSING if np.isnan(column[case]) else FIRST_VALUE + int(column[case])
         cells[row, descent.classes[case]] += descent.weights[case]
         totals[row] += descent.weights[case]
     known = np.float64(np.float32(visit.weight - totals[MISSING]))

@@ -13,29 +13,22 @@ from rparity.tree._view import Bars, Branch, Node, TreeView
 
 def tree_view(tree: Tree, schema: Schema, subtree: int = 1) -> TreeView:
     """The part of the tree under the node of that number. Empty leaves are left out."""
-    nodes, viewed, number = listed(tree), [], 0
+    nodes, number = listed(tree), 0
+    viewed: list[Node] = []
+    # Each entry is a node, its parent's position if that is in the view, and the way to it.
     waiting: list[tuple[int, int | None, Branch | None]] = [(0, None, None)]
     while waiting:
         place, parent, branch = waiting.pop()
-        node, number = nodes[place], number + 1
-        is_shown = parent is not None or number == subtree
+        node, number, position = nodes[place], number + 1, None
         below = [child for child in children(node) if nodes[child].weight >= LEAST_WEIGHT]
         predictor = schema.predictors[node.predictor]
-        if below:
-            conditions = branch_conditions(tree, node, predictor.width)
-            position = len(viewed) if is_shown else None
-            waiting += [
-                (child, position, _branch(conditions[child - node.first], predictor))
-                for child in reversed(below)
-            ]
-        if is_shown and below:
-            viewed.append(
-                Node(number, parent, None if parent is None else branch, (predictor.name,))
-            )
-        elif is_shown:
-            viewed.append(
-                _leaf(tree, place, schema, Node(number, parent, None if parent is None else branch))
-            )
+        if parent is not None or number == subtree:
+            bare = Node(number, parent, None if parent is None else branch, (predictor.name,))
+            position = len(viewed)
+            viewed.append(bare if below else _leaf(tree, place, schema, bare))
+        conditions = branch_conditions(tree, node, predictor.width) if below else []
+        for child in reversed(below):
+            waiting.append((child, position, _branch(conditions[child - node.first], predictor)))
     if not viewed:
         raise ArgumentError(f"subtree must be a node from 1 to {number}, not {subtree}.")
     return TreeView(viewed)

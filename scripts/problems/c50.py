@@ -1,10 +1,13 @@
 """Random calls of C5.0."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
+from rparity.testing import Report
 
 _WORDS = ["amber", "birch bark", "Cedar", "dune", "elder-flower", "fern", "granite", "heath"]
 
@@ -48,6 +51,12 @@ def problem(rng: np.random.Generator) -> Problem:
     inputs = some_inputs(rng, [*INPUTS, "word", "place"])
     formula = f"{response} ~ {' + '.join(inputs)}"
     return Problem("rparity.c50.C5_0", formula, data, arguments | {"control": control})
+
+
+def excuse(problem: Problem, model: Any, report: Report) -> str | None:
+    """R cannot fit a string column with fewer than two values, but raises no error either."""
+    is_empty = "either a tree or rules" in report.unanswered.get("classes", "")
+    return "an empty model in R" if is_empty else None
 
 
 def _more_columns(rng: np.random.Generator, data: pd.DataFrame) -> dict:
