@@ -72,9 +72,12 @@ def best_division(groups: Groups, search: Search, first: int, last: int) -> tupl
     mean, covariance = search.influence.mean, search.influence.covariance
     width, inverse = len(mean), partykit_inverse(covariance)
     observed, expected, deviations = np.zeros(width), np.zeros(width), np.zeros(width)
-    best, winner, inside, outside = 0.0, -1, 0.0, 0.0
+    # R takes the total from the groups: with fractions it rounds unlike the sum of the rows.
+    total = 0.0
     for weight in groups.weights:
-        outside += weight
+        total += weight
+    search = Search(Influence(total, mean, covariance), search.least_weight, search.quadratic)
+    best, winner, inside, outside = 0.0, -1, 0.0, total
     for candidate in range(first, last):
         if first:
             inside, outside = _subset_sums(groups, mean, candidate, observed, expected)

@@ -97,17 +97,11 @@ class SplitFinder:
         self, variable: int, response: Response, rows: Ints, grouping: Grouping, search: Search
     ) -> Found | None:
         """MIA: missing values are one more group, below or above all others."""
-        described, values, groups = (
-            self._training.inputs[variable],
-            grouping.values,
-            grouping.sums(response),
-        )
+        described = self._training.inputs[variable]
+        values, groups = grouping.values, grouping.sums(response)
         with_all = search._replace(influence=influence_of(response, rows))
-        # R scores the observed rows with their own weight, but the moments of all rows.
-        mixed = search._replace(
-            influence=with_all.influence._replace(weight=search.influence.weight)
-        )
-        _, plain = best_of(described, groups, mixed)
+        # R scores the observed rows alone with the moments of all rows.
+        _, plain = best_of(described, groups, with_all)
         if plain < 0:
             return None
         missing = rows[np.isnan(self._training.design.values[variable][rows])]

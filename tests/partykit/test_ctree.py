@@ -37,6 +37,11 @@ FITS = {
         GAPPY,
         {"maxsurrogate": 2, "numsurrogate": True, "stump": True},
     ),
+    "weighted surrogates": (
+        "number ~ smooth + rounded + whole + count + exposure",
+        COMPLETE,
+        {"maxsurrogate": 2, "weights": "real_weight"},
+    ),
     "majority": (f"number ~ {ALL}", GAPPY, {"majority": True, "intersplit": True}),
     "MIA": (f"number ~ {ALL}", GAPPY, {"MIA": True, "alpha": 0.8}),
     "multiway": (
