@@ -31,9 +31,7 @@ class Estimate(NamedTuple):
         return len(self.solution.kept)
 
 
-def least_squares(
-    x: Floats, response: Response, offset: Floats | float, tolerance: float
-) -> Estimate:
+def least_squares(x: Floats, response: Response, offset: Floats, tolerance: float) -> Estimate:
     """The estimate of a linear model."""
     y, weights, roots = response.y - offset, response.weights, np.sqrt(response.weights)
     with np.errstate(all="ignore"):

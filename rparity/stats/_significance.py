@@ -11,8 +11,11 @@ from rparity._errors import ArgumentError
 from rparity.base._arithmetic import long_sum
 from rparity.base._arrays import Floats
 from rparity.base._format import format_numbers
+from rparity.stats._control import GlmControl
 from rparity.stats._distributions import Response
-from rparity.stats._estimate import Estimate, least_squares
+from rparity.stats._estimate import Estimate
+from rparity.stats._families import gaussian
+from rparity.stats._scoring import Likelihood, first_point, fisher_scoring
 from rparity.stats._tables import Column
 
 
@@ -67,7 +70,9 @@ def score(smaller: Estimate, larger_x: Floats, centred: bool, offset: Floats | f
     weights = smaller.weights
     residuals = np.where(weights > 0, smaller.residuals, 0)
     centre = long_sum(weights * residuals) / long_sum(weights) if centred else 0
-    left = least_squares(larger_x, Response(residuals, weights), offset, 1e-11).deviance
+    shift = np.broadcast_to(offset, len(weights))
+    likelihood = Likelihood(larger_x, Response(residuals, weights), shift, gaussian())
+    left = fisher_scoring(likelihood, first_point(likelihood), GlmControl()).deviance
     return long_sum(weights * (residuals - centre) ** 2) - left
 
 
