@@ -35,7 +35,7 @@ def rule_set(task: Task, tree: Tree, weights: Singles, coder: ConditionCoder) ->
     losses = _losses(task, weights)
     found = candidates(task, tree, weights, losses, coder)
     poll = _new_poll(task, found, weights, losses, _starting_selection(task, found, weights))
-    _search(task, poll, found, float(tree.nodes[0]["error"]))
+    _search(task, poll, found, tree.nodes[0]["error"])
     default = _default_class(task, weights, poll.votes.sum(axis=1) > 0)
     order = _by_utility(poll, found) if task.control.bands else _by_class(poll)
     return RuleSet(tuple(found[rule].rule for rule in order), default, task.cases.class_count)
@@ -98,10 +98,10 @@ def _new_poll(
     return poll
 
 
-def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: float) -> None:
+def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: np.float32) -> None:
     """Add or remove one rule at a time, while that shortens the description."""
     rows, class_count = len(task.cases), task.cases.class_count
-    rate = (tree_error + class_count - 1) / (rows + class_count)
+    rate = float(tree_error + class_count - 1) / (rows + class_count)
     rate = 0.45 if rate > 0.5 else rate
     per_error, per_success = np.float32(-lg(rate)), np.float32(-lg(1 - rate))
     factorials, lengths = lg_factorials(len(found)), np.array([c.bits for c in found] + [0.0])
