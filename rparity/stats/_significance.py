@@ -15,6 +15,7 @@ from rparity.stats._control import GlmControl
 from rparity.stats._distributions import Response
 from rparity.stats._estimate import Estimate
 from rparity.stats._families import gaussian
+from rparity.stats._links import EPSILON
 from rparity.stats._scoring import Likelihood, first_point, fisher_scoring
 from rparity.stats._tables import Column
 
@@ -73,7 +74,8 @@ def score(smaller: Estimate, larger_x: Floats, centred: bool, offset: Floats | f
     shift = np.broadcast_to(offset, len(weights))
     likelihood = Likelihood(larger_x, Response(residuals, weights), shift, gaussian())
     left = fisher_scoring(likelihood, first_point(likelihood), GlmControl()).deviance
-    return long_sum(weights * (residuals - centre) ** 2) - left
+    total = long_sum(weights * (residuals - centre) ** 2)
+    return total - left if abs(total - left) > 2 * EPSILON * total else 0.0
 
 
 def confidence_level(level: float) -> float:
