@@ -81,10 +81,12 @@ def class_multipliers(cases: Cases, costs: Singles | None) -> Singles:
 
 def starting_weights(cases: Cases, multipliers: Singles) -> Singles:
     """Weights that average 1. One that is zero, negative or missing becomes 1."""
-    weights = np.ones(len(cases), dtype=np.float32)
+    weights = np.ones(len(cases))
     if cases.weights is not None and (usable := cases.weights > 0).any():
         weights[usable] = cases.weights[usable] / cases.weights[usable].mean(dtype=float)
-    return weights * multipliers[cases.classes] if len(multipliers) else weights
+    return (weights * multipliers[cases.classes] if len(multipliers) else weights).astype(
+        np.float32
+    )
 
 
 def relabel(tree: Tree, costs: Singles, multipliers: Singles) -> None:

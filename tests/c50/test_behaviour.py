@@ -102,7 +102,8 @@ def test_an_identifier_is_quick_and_too_many_distinct_levels_are_refused():
 def test_a_very_deep_tree():
     steps = np.repeat(np.arange(1100), 30)
     model = C5_0("y ~ x", pd.DataFrame({"x": steps, "y": steps % 2 == 0}), minCases=1)
-    assert (model.predict() == np.where(steps % 2 == 0, "TRUE", "FALSE")).mean() > 0.5
+    assert model.size == 1100
+    assert (model.predict() == np.where(steps % 2 == 0, "TRUE", "FALSE")).all()
     assert pickle.loads(pickle.dumps(model)).tree == model.tree
 
 
