@@ -12,7 +12,7 @@ import pandas as pd
 from rparity._arguments import choice, number
 from rparity._ctree.model import ConditionalTree
 from rparity._ctree.nodes import Columns
-from rparity._ctree.outcomes import Classes, Numbers, Outcome
+from rparity._ctree.outcomes import Classes, Lifetimes, Numbers, Outcome
 from rparity._errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity.base._arithmetic import long_sum, round_to
 from rparity.base._arrays import Ints
@@ -141,6 +141,8 @@ class ConstParty(ConditionalTree):
     def _summary(self, outcome: Outcome, node: int) -> tuple[str, str]:
         """A leaf's prediction, and its size and error in brackets."""
         point, size = outcome.point(node), self._size(node)
+        if not len(self._rows_of(node)):  # the second routing can leave a leaf empty
+            return "NA", f"({size}{'' if isinstance(outcome, Lifetimes) else ', err = NA'})"
         if isinstance(outcome, Classes):
             counts = np.rint(outcome.shares(node) * self._weight(node))
             wrong = 100 * (1 - counts.max() / counts.sum()) if counts.sum() else math.nan

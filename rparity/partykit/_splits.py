@@ -114,9 +114,13 @@ class SplitFinder:
         high_statistic, high = best_of(described, _joined(groups, extra), with_all)
         if high_statistic > low_statistic:
             return Found(self._split(variable, values, min(high, len(values) - 1)), 1)
-        if values[plain] == self._distinct_values(variable)[0] or low <= 0:
+        if values[plain] == self._distinct_values(variable)[0]:
             return Found(Cut(variable, math.inf), 1)
-        return Found(self._split(variable, values, low - 1), 0)
+        if low > 0:
+            return Found(self._split(variable, values, low - 1), 0)
+        # The missing values stand alone: R cuts before the first level, and fails for numbers.
+        is_ordered = described.vector.is_factor
+        return Found(Cut(variable, 0.0), 0) if is_ordered else Found(Cut(variable, math.inf), 1)
 
     def _split(self, variable: int, values: np.ndarray, winner: int) -> Split:
         described = self._training.inputs[variable]

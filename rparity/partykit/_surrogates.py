@@ -59,7 +59,9 @@ class SurrogateFinder:
 
     def _aligned(self, split: Split, rows: Ints, children: Ints) -> Split:
         """The split, with its sides swapped if its first side mostly goes to the second child."""
-        first_side = children[split.children(self._training.columns[split.variable][rows]) == 0]
+        sides = split.children(self._training.columns[split.variable][rows])
+        # If no row is on the first side, R judges by the second as if it were the first.
+        first_side = children[sides == (0 if (sides == 0).any() else 1)]
         if np.count_nonzero(first_side == 0) >= np.count_nonzero(first_side == 1):
             return split
         if isinstance(split, Cut):
