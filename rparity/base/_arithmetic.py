@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,7 +72,7 @@ def round_to(values: ArrayLike, digits: float = 0) -> Floats:
     places = math.floor(min(max(digits, -308), 308) + 0.5)
     if places == 0:
         return np.rint(x)
-    size, scale = np.abs(x), _power_of_ten(abs(places))
+    size, scale = np.abs(x), power_of_ten(abs(places))
     scale = scale if places > 0 else 1 / scale
     with np.errstate(all="ignore"):
         low = np.floor(size * scale)
@@ -92,9 +93,9 @@ def _signif(value: float, digits: int) -> float:
     if value == 0 or not math.isfinite(value) or digits > 22:
         return value
     places = digits - 1 - math.floor(math.log10(abs(value)))
-    if abs(places) > 300:
+    if places > 308:
         return float(f"{value:.{digits - 1}e}")
-    scale = _power_of_ten(abs(places))
+    scale = power_of_ten(abs(places))
     return round(value * scale) / scale if places > 0 else round(value / scale) * scale
 
 
@@ -105,13 +106,9 @@ def zap_small(values: ArrayLike, digits: float = 7) -> Floats:
     return round_to(x, max(0, digits - math.log10(largest)) if largest > 0 else digits)
 
 
-def _power_of_ten(exponent: int) -> float:
-    return float(long_power_of_ten(exponent))
-
-
-def long_power_of_ten(exponent: int) -> np.longdouble:
-    """10 to a power by repeated squaring in long double, which is inexact above 10^27."""
-    power, square = np.longdouble(1), np.longdouble(10)
+def power_of_ten(exponent: int, precision: Callable[[int], Any] = float) -> Any:
+    """10 to a power by repeated squaring, as R makes it, which is inexact for large ones."""
+    power, square = precision(1), precision(10)
     with np.errstate(over="ignore"):
         while exponent:
             if exponent & 1:

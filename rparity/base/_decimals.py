@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rparity.base._arithmetic import long_power_of_ten
+from rparity.base._arithmetic import power_of_ten
 from rparity.base._arrays import Floats
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eEdD][+-]?[0-9]+)?"
@@ -46,7 +46,7 @@ def read_number(text: str) -> float:
     for digit in digits[19:]:
         value = 10 * value + int(digit)
     shift = int(exponent or 0) - len(fraction)
-    scale = long_power_of_ten(abs(shift))
+    scale = power_of_ten(abs(shift), np.longdouble)
     return math.copysign(float(value / scale if shift < 0 else value * scale), nearest)
 
 

@@ -86,6 +86,11 @@ def test_rounding(golden):
     )
 
 
+def test_signif_far_from_one(golden):
+    data = pd.DataFrame({"x": [float(f"1.234567e{exponent}") for exponent in range(-290, 300, 20)]})
+    golden(None, exact("signif", "signif(data$x, 4)", lambda: base.signif(data["x"], 4)), data=data)
+
+
 def test_p_values(golden):
     vectors = [[1e-20], [1e-20, 0.512], [1e-20, 1.72e-6], [0.1, 0.0001, 1e-27, np.nan, 3e-5]]
     golden(
