@@ -57,10 +57,14 @@ class Influence:
 
 def of_weighted_rows(fit: Fit, values: Floats, excluded: float = np.nan) -> pd.Series:
     """The values less the rows without weight; a row that na.exclude removed has `excluded`."""
-    has_weight = fit.frame.padded(fit.by_row(fit.has_weight.astype(float))).to_numpy()
-    return fit.frame.padded(fit.by_row(values)).mask(np.isnan(has_weight), excluded)[
-        has_weight != 0
-    ]
+    frame = fit.frame
+    padded = frame.padded(fit.by_row(values))
+    if len(padded) == len(frame):
+        return padded[fit.has_weight]
+    kept, gaps = np.flatnonzero(~frame.omitted)[fit.has_weight], np.flatnonzero(frame.omitted)
+    # R puts the removed rows back at their old positions, though the others have moved up.
+    order = np.insert(kept, np.minimum(gaps - np.arange(len(gaps)), len(kept)), gaps)
+    return padded.mask(frame.omitted, excluded).iloc[order]
 
 
 def _finite(values: Floats) -> Floats:

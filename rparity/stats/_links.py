@@ -49,7 +49,8 @@ def _logistic_slope(predictor: Floats) -> Floats:
 def _cauchy_probability(predictor: Floats) -> Floats:
     x = np.clip(predictor, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)
     tail = np.arctan(1 / x) / math.pi  # keeps its digits far out, where 0.5 + ... would not
-    return np.where(np.abs(x) > 1, (x > 0) - tail, 0.5 + np.arctan(x) / math.pi)
+    far = np.where(x > 0, 0.5 - tail + 0.5, -tail)  # in halves, for R's last bit
+    return np.where(np.abs(x) > 1, far, 0.5 + np.arctan(x) / math.pi)
 
 
 def _cauchy_quantile(mean: Floats) -> Floats:

@@ -84,7 +84,8 @@ class Likelihood:
             working[rows][unused] = roots[rows][unused] = 0
             return bool(np.isfinite(working[rows] * roots[rows]).all())
 
-        if not all(over_rows(fill, self.x.shape)) or not roots.any():
+        is_usable = all(over_rows(fill, self.x.shape)) and roots.any()
+        if self.x.size and not is_usable:
             raise FitError(
                 f"The fit reached means that the {self.family.family} family cannot weight. "
                 "Pass other starting values as start=, or choose another link."

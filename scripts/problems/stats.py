@@ -84,13 +84,16 @@ class _Family(Family):
 def probes(model: Any) -> list[Probe]:
     """The standard ones, with no allowance in printed text, and one for each further method."""
     close = partial(numbers, tolerance=1e-7, floor=1e-7, absolute=standard.noise_of(model))
+    # With rows both excluded and without weight, R's Cook's distances of an lm mix up the rows.
+    rows = model.nobs(), len(model.fitted_values), len(model.fitted())
+    is_misaligned = model.engine == "lm" and len(set(rows)) == 3
     return [
         *(replace(probe, same_line=None) for probe in standard.probes(model)),
         close("criteria", "c(AIC(m), BIC(m))", lambda: [model.AIC(), model.BIC()]),
         close("pearson", 'residuals(m, "pearson")', partial(model.residuals, "pearson")),
         close("rstandard", "rstandard(m)", model.rstandard),
         close("rstudent", "rstudent(m)", model.rstudent),
-        close("cook", "cooks.distance(m)", model.cooks_distance),
+        *([] if is_misaligned else [close("cook", "cooks.distance(m)", model.cooks_distance)]),
         close("se", "predict(m, se.fit = TRUE)$se.fit", lambda: model.predict(se_fit=True).se_fit),
         close("terms", 'predict(m, type = "terms")', partial(model.predict, type="terms")),
         # These refit many times, so each model gets one of the three groups.
