@@ -193,4 +193,7 @@ def _share_below(node: Record, value: np.float32, padding: float) -> np.float32:
         return np.float32(value <= node.low)
     if value <= node.middle:
         return np.float32(1 - 0.5 * (value - node.low) / (node.middle - node.low + padding))
+    # The fit measures the upper span from the middle, and `predict` from the high end.
+    if padding == _IN_FIT.padding:
+        return np.float32(0.5 - 0.5 * (value - node.middle) / (node.high - node.middle + padding))
     return np.float32(0.5 * (value - node.high) / (node.middle - node.high + padding))
