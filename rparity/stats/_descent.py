@@ -16,6 +16,7 @@ from rparity.stats._scoring import Likelihood, Point, first_point, print_progres
 _STEPS_BETWEEN_CHECKS = 5
 _MOST_HALVINGS = 200
 _ROUNDING = 1e-13
+_RUNAWAY_STEP = 0.1  # on the scale of the link
 
 
 class _Descent:
@@ -72,8 +73,12 @@ class _Descent:
         """Whether every coefficient is within epsilon of the optimum."""
         assert point.coefficients is not None
         optimum = self.curvature(point)[0].coefficients
-        distance = np.abs(optimum - point.coefficients)
-        return bool((distance <= self.control.epsilon * (np.abs(optimum) + 0.1) / 10).all())
+        step = optimum - point.coefficients
+        if not (np.abs(step) <= self.control.epsilon * (np.abs(optimum) + 0.1) / 10).all():
+            return False
+        # Separated classes have no optimum, yet a step is small beside runaway coefficients.
+        is_binomial = self.likelihood.family._parent == "binomial"
+        return not is_binomial or bool(np.abs(self.likelihood.x @ step).max() < _RUNAWAY_STEP)
 
 
 def _has_risen(before: float, after: float) -> bool:
