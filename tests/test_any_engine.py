@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rparity import ArgumentError, DataError, RParityError, seeded, set_threads
+from rparity._fit import ENGINES
 from rparity.formula import model_frame
-from tests.engines import ALL, TREES, WITH_R, fitted, passengers
+from tests.engines import A_CONTROL, ALL, TREES, WITH_R, fitted, passengers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -73,6 +75,16 @@ def test_a_misspelt_argument_or_component_is_named(engine):
     with pytest.raises(ArgumentError, match="no component 'nothing'"):
         model["nothing"]
     assert model["engine"] == engine
+
+
+@pytest.mark.parametrize("engine", [engine for engine in WITH_R if engine != "lm"])
+def test_a_control_object_is_checked_however_it_was_made(engine):
+    [(name, value)] = A_CONTROL[engine].items()
+    control = ENGINES[engine].load(ENGINES[engine].control_function)()
+    by_object = fitted(engine, control=replace(control, **{name: value}))
+    assert by_object.predict().equals(fitted(engine, **A_CONTROL[engine]).predict())
+    with pytest.raises(ArgumentError, match=f"{name} must be a number"):
+        fitted(engine, control=replace(control, **{name: "many"}))
 
 
 @pytest.mark.parametrize("engine", WITH_R)

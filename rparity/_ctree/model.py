@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice, flag, whole_number
+from rparity._arguments import flag, whole_number
 from rparity._ctree.data import Training, Variable, split_column
 from rparity._ctree.nodes import Columns, Cut, Node, pruned, subtree_end
 from rparity._ctree.outcomes import Outcome, outcome_class
@@ -21,7 +21,7 @@ from rparity.base._format import number_label
 from rparity.formula._frame import ModelFrame
 from rparity.formula._replay import Replay
 from rparity.tree._rules import leaf_rules
-from rparity.tree._view import Branch, TreeView
+from rparity.tree._view import Branch, TreeView, wants_text_leaves
 from rparity.tree._view import Node as ShownNode
 
 if TYPE_CHECKING:
@@ -107,15 +107,15 @@ class ConditionalTree(Model):
         """For each leaf, its conditions as an R expression, which can be passed as `subset=`."""
         return leaf_rules(self._view())
 
-    def plot(self, type: str = "extended", *, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, *, type: str = "extended", ax: "Axes | None" = None) -> "Axes":
         """Draw the tree, with bars, box plots or survival curves in its leaves.
 
         `type="simple"` puts text in the leaves instead, which suits large trees.
         """
         from rparity.tree._panels import draw_panels
 
-        kind = choice("type", type, ("extended", "simple"))
-        return draw_panels(self._view(kind), ax, simple=kind == "simple")
+        simple = wants_text_leaves(type)
+        return draw_panels(self._view(with_panels=not simple), ax, simple=simple)
 
     @staticmethod
     def _add_up(values: Floats) -> float:
@@ -173,8 +173,8 @@ class ConditionalTree(Model):
         meets = split.present & (split.child_of_level == child)
         return Condition(variable, "in", math.nan, tuple(levels[meets]))
 
-    def _view(self, picture: str | None = None) -> TreeView:
-        """The tree for rules, or with the texts and panels that a kind of picture needs."""
+    def _view(self, *, with_panels: bool = False) -> TreeView:
+        """The tree, whose leaves have a text or else a title and panels."""
         nodes = []
         for position, node in enumerate(self._nodes):
             shown = ShownNode(
@@ -183,9 +183,9 @@ class ConditionalTree(Model):
             if node.children:
                 name = self._inputs[node.splits[0].variable].name
                 shown = replace(shown, lines=(name, *_p_value_lines(self._p_value(position))))
-            elif picture == "simple":
+            elif not with_panels:
                 shown = replace(shown, lines=self._leaf_lines(position))
-            elif picture:
+            else:
                 title = f"Node {position + 1} (n = {rounded_text(self._weight(position), 3)})"
                 panels = tuple(outcome.panel(position) for outcome in self._outcomes)
                 shown = replace(shown, title=title, panels=panels)

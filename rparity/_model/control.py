@@ -18,13 +18,14 @@ class Control:
     engine: ClassVar[str]
     _r_function: ClassVar[str]
 
+    def _given(self) -> dict[str, Any]:
+        """The arguments from which our control function makes the same."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
     def _r_arguments(self) -> dict[str, Any]:
         """The arguments, under R's names, from which R's control function makes the same."""
-        return {
-            field.name: getattr(self, field.name)
-            for field in dataclasses.fields(self)
-            if getattr(self, field.name) != field.default
-        }
+        defaults = type(self)()._given()
+        return {name: value for name, value in self._given().items() if value != defaults[name]}
 
     def _r_expression(self) -> Expression:
         return call_of(self._r_function, **self._r_arguments())
@@ -54,4 +55,6 @@ def resolve_control(
             f"{fitter.__name__}() needs the result of {make_control.__name__}() from "
             f"{kind.__module__.rpartition('.')[0]} for its controls, not {control!r}."
         )
-    return control
+    # It may come from `dataclasses.replace`, which checks nothing.
+    checked = make_control(**control._given())
+    return control if checked == control else checked

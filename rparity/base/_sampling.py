@@ -67,7 +67,7 @@ def draw_from_pool(stream: Stream, n: int, count: int) -> Ints:
     is_small = n <= _LARGEST_INTERPRETED_DRAW
     take = _take_from_pool if count <= _LARGEST_INTERPRETED_DRAW else _compiled_take_from_pool()
     # The interpreter is faster on lists.
-    held: Callable[[np.ndarray], Any] = np.ndarray.tolist if is_small else np.asarray
+    held: Any = np.ndarray.tolist if is_small else np.asarray
     pool, drawn, done = held(np.arange(n)), held(np.zeros(count, dtype=np.int64)), 0
     with stream.lock:
         while done < count:

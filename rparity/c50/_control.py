@@ -1,6 +1,6 @@
 """R's `C5.0Control`."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from rparity._arguments import flag, number, strict, truncated, whole_number
@@ -37,10 +37,6 @@ class C50Control(Control):
     earlyStopping: bool = True
     label: str = "outcome"
     _draw: SeedDraw | None = field(default=None, repr=False, compare=False)
-
-    def _r_arguments(self) -> dict[str, Any]:
-        changed = super()._r_arguments()
-        return {f.name: changed[f.name] for f in fields(self) if f.repr and f.name in changed}
 
 
 @strict

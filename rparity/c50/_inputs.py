@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice
 from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, warn
 from rparity.base._arrays import Ints
 from rparity.base._frames import as_data_frame, as_vector
@@ -17,8 +16,8 @@ from rparity.c50._tree import Singles
 from rparity.formula._evaluate import Scope
 from rparity.formula._frame import ModelFrame, build_frame, numbers_by_row
 from rparity.formula._replay import Replay
-from rparity.formula._request import NA_ACTIONS, Request, row_values
-from rparity.formula._rows import incomplete_rows
+from rparity.formula._request import Request, row_values
+from rparity.formula._rows import checked_na_action, incomplete_rows
 from rparity.formula._syntax import Name
 
 _AS_FACTORS: tuple[Kind] = ("logical",)
@@ -103,7 +102,7 @@ class Inputs:
 
     def values(self, newdata: Any, tested: Ints, na_action: str) -> tuple[Singles, pd.Index]:
         """The engine's values for these rows, and their labels."""
-        na_action = choice("na_action", na_action, NA_ACTIONS, abbreviated=False)
+        na_action = checked_na_action(na_action)
         if newdata is None:
             return self.training_values, self.index
         needed = self.in_terms | {self.predictors[place].label for place in np.unique(tested)}

@@ -25,6 +25,7 @@ from rparity.c50._overview import call_block, overview
 from rparity.c50._result import Result
 from rparity.c50._text import output
 from rparity.c50._view import tree_view
+from rparity.tree._view import wants_text_leaves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,9 +50,9 @@ class C50Model(Model):
     def predict(
         self,
         newdata: Any = None,
+        type: str = "class",
         *,
         trials: int | None = None,
-        type: str = "class",
         na_action: str = "na.pass",
     ) -> pd.Series | pd.DataFrame:
         """The class of each row, or with `type="prob"` the probability of each class.
@@ -115,7 +116,7 @@ class C50Model(Model):
         """
         from rparity.tree._panels import draw_panels
 
-        simple = choice("type", type, ("extended", "simple")) == "simple"
+        simple = wants_text_leaves(type)
         classifiers = self._result.classifiers
         last = len(classifiers) - 1
         classifier = classifiers[min(whole_number("trial", trial, 0), last)]

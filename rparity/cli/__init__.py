@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from rparity.cli._commands import run  # only now, so that --help is quick
 
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
             status = run(options)
         sys.stdout.flush()
     except RParityError as error:

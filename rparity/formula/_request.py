@@ -7,14 +7,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice
 from rparity._errors import ArgumentError, DataError, listing
 from rparity.base._frames import as_vector, snapshot
 from rparity.base._vector import Vector
 from rparity.formula._parser import parse_expression, parse_formula
+from rparity.formula._rows import checked_na_action
 from rparity.formula._syntax import Expression, Formula, Name, names_in
-
-NA_ACTIONS = ("na.omit", "na.exclude", "na.pass", "na.fail", "na.rpart")
 
 RowValues = Expression | Vector
 
@@ -45,9 +43,7 @@ class Request:
         parsed, frame = parse_formula(formula), snapshot(data)
         given = {"subset": subset, "weights": weights, "offset": offset}
         by_row = {name: row_values(name, v, frame) for name, v in given.items() if v is not None}
-        if na_action is not None:
-            spelling = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
-            na_action = choice("na_action", spelling, NA_ACTIONS, abbreviated=False)
+        na_action = None if na_action is None else checked_na_action(na_action)
         if env is not None and not isinstance(env, Mapping):
             raise ArgumentError(f"env must be a dict of names and values, not {env!r}.")
         used = _names_in([parsed, *by_row.values()])

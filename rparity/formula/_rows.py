@@ -5,10 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from rparity._arguments import choice
 from rparity._errors import ArgumentError, DataError
 from rparity.base._arrays import Bools, Floats, Ints
 from rparity.base._frames import row_label
 from rparity.base._vector import Vector
+
+_NA_ACTIONS = ("na.omit", "na.exclude", "na.pass", "na.fail", "na.rpart")
 
 
 def chosen_rows(subset: Vector, count: int) -> tuple[Ints, Bools]:
@@ -34,6 +37,12 @@ def _numbered_rows(numbers: Floats, count: int) -> Ints:
             "To choose by label, pass a pandas Index."
         )
     return numbers.astype(int) - 1
+
+
+def checked_na_action(given: object) -> str:
+    """R's name for the action, which may also be spelt with an underscore."""
+    spelling = given.replace("_", ".") if isinstance(given, str) else given
+    return choice("na_action", spelling, _NA_ACTIONS, abbreviated=False)
 
 
 def incomplete_rows(

@@ -68,8 +68,6 @@ def rpart(
         env: Values of names that the formula uses and the data lack.
     """
     settings = resolve_control(rpart, rpart_control, RpartControl, control, controls)
-    if control is not None:
-        settings = rpart_control(**vars(settings))  # it may come from `dataclasses.replace`
     for name, value in {"model": model, "x": x, "y": y}.items():
         flag(name, value)
     method = None if method is None else choice("method", method, METHODS)

@@ -14,8 +14,7 @@ from rparity._model.call import Call
 from rparity._model.model import Model
 from rparity._model.printout import Printout, Text
 from rparity.base._arrays import Ints
-from rparity.formula._request import NA_ACTIONS
-from rparity.formula._rows import incomplete_rows
+from rparity.formula._rows import checked_na_action, incomplete_rows
 from rparity.rpart import _components, _predictions
 from rparity.rpart._control import RpartControl, checked_xval
 from rparity.rpart._cptable import CpTable
@@ -135,7 +134,7 @@ class Rpart(Model):
         frame, predictors, target, control, _ = self._training
         type = type or ("prob" if self.method == "class" else "vector")
         type = choice("type", type, ("vector", "prob", "class", "matrix"))
-        na_action = choice("na_action", na_action, NA_ACTIONS, abbreviated=False)
+        na_action = checked_na_action(na_action)
         if newdata is None:
             fitted = _predictions.predictions(self._tree, target, self._ends, frame.index, type)
             return frame.padded(fitted)

@@ -23,7 +23,7 @@ from rparity.rweka._text import id3_text, j48_text
 from rparity.rweka._tree import NUMERIC, Cases, Tree, leaders
 from rparity.rweka._view import tree_view
 from rparity.tree._rules import leaf_rules
-from rparity.tree._view import TreeView
+from rparity.tree._view import TreeView, wants_text_leaves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,7 +61,7 @@ class WekaTree(Model):
         """The predicted class of each row of the fit."""
         return self.predictions
 
-    def predict(self, newdata: Any = None, *, type: str = "class") -> pd.Series | pd.DataFrame:
+    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
         """Each row's class, or with `type="probability"` a column for each class."""
         wants_classes = choice("type", type, ("class", "probability")) == "class"
         if newdata is None and wants_classes:
@@ -118,8 +118,7 @@ class WekaTree(Model):
         """Draw the tree. A leaf shows its class shares, or with `type="simple"` its text."""
         from rparity.tree._panels import draw_panels
 
-        simple = choice("type", type, ("extended", "simple")) == "simple"
-        return draw_panels(self._view(), ax, simple=simple)
+        return draw_panels(self._view(), ax, simple=wants_text_leaves(type))
 
     def _view(self) -> TreeView:
         columns, classes = self._inputs.columns, self._inputs.response.levels

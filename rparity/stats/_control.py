@@ -29,18 +29,12 @@ class GlmControl(Control):
         return min(1e-7, self.epsilon / 1000)
 
     def _given(self) -> dict[str, Any]:
-        """The arguments from which `glm_control` makes the same."""
-        has_limit = self._descent_steps == self.maxit
-        return {
-            "epsilon": self.epsilon,
-            "maxit": self.maxit if has_limit else None,
-            "trace": self.trace,
-            "learning_rate": self.learning_rate,
-        }
+        has_limit = self.maxit != GlmControl.maxit or self._descent_steps != _DESCENT_STEPS
+        return super()._given() | {"maxit": self.maxit if has_limit else None}
 
     def _r_arguments(self) -> dict[str, Any]:
         given = super()._r_arguments()
-        return {name: given[name] for name in ("epsilon", "maxit", "trace") if name in given}
+        return {name: value for name, value in given.items() if name != "learning_rate"}
 
 
 @strict

@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from rparity._arguments import choice
 from rparity.base._arrays import Floats
 
 
@@ -40,6 +41,11 @@ class Curve(NamedTuple):
 
 
 Panel = Bars | BoxPlot | Curve
+
+
+def wants_text_leaves(type: object) -> bool:
+    """Whether the `type` of a `plot()` asks for text in the leaves, and not for panels."""
+    return choice("type", type, ("extended", "simple")) == "simple"
 
 
 @dataclass(frozen=True)
