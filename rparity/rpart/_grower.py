@@ -9,7 +9,13 @@ import numpy as np
 from rparity._errors import DataError
 from rparity._runtime.job import Job
 from rparity.base._arrays import Bools, Ints
-from rparity.rpart._kernels.entries import ROW, SORT_STACK, WEIGHTLESS, sort_entries
+from rparity.rpart._kernels.entries import (
+    ROW,
+    SORT_STACK,
+    WEIGHTLESS,
+    sort_entries,
+    sort_with_any_ties,
+)
 from rparity.rpart._kernels.growth import grow
 from rparity.rpart._kernels.records import (
     NODE,
@@ -91,7 +97,7 @@ class Grower:
     def _sorted_orders(self) -> Ints:
         """Row order, which all unordered factors use, and then each other predictor's order."""
         records, arrays = self.columns.records, self.columns.arrays
-        weights = self.target.response.weights
+        weights, only_counts = self.target.response.weights, self.target.only_counts
         cut = np.flatnonzero(records["levels"] == 0)
         records["order"][cut] = np.arange(1, len(cut) + 1)
         orders = np.empty((len(cut) + 1, len(weights)), np.int32)
@@ -99,7 +105,10 @@ class Grower:
         orders[0, weights == 0] |= WEIGHTLESS
 
         def sort(place: int) -> bool:
-            line, stack = orders[records["order"][place]], np.empty(SORT_STACK, np.int64)
+            line = orders[records["order"][place]]
+            if only_counts:
+                return sort_with_any_ties(arrays[place], line)
+            stack = np.empty(SORT_STACK, np.int64)
             return sort_entries(arrays[place].copy(), orders[0], line, stack)
 
         records["has_gaps"][cut] = self.map(sort, cut.tolist())

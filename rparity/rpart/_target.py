@@ -37,6 +37,13 @@ class Target:
         return self.response.method == POISSON
 
     @property
+    def only_counts(self) -> bool:
+        """Whether every sum over rows is a count, which is the same in any order."""
+        response = self.response
+        factors = np.append(response.altered_priors, response.prior_ratios)
+        return self.method == "class" and not response.weighted and bool((factors == 1).all())
+
+    @property
     def levels(self) -> tuple[str, ...]:
         """The names of the classes, if there are any."""
         return () if self.classes is None else self.classes.levels

@@ -21,6 +21,16 @@ _LONGEST_STABLE_RANGE = 11
 SORT_STACK = 64
 
 
+def sort_with_any_ties(values: Floats, entries: Ints) -> bool:
+    """As `sort_entries`, but several times faster, where the order of equal values cannot show."""
+    missing = ~np.isfinite(values)
+    has_gaps = bool(missing.any())
+    entries[:] = np.argsort(np.where(missing, 0.0, values) if has_gaps else values)
+    if has_gaps:
+        entries[missing[entries]] |= MISSING
+    return has_gaps
+
+
 @lean_kernel
 def sort_entries(keys: Floats, rows: Ints, entries: Ints, stack: Ints) -> bool:
     """Sort `keys`, and fill `entries` with `rows` in that order; returns whether any is missing."""

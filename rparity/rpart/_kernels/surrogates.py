@@ -45,12 +45,12 @@ def rank_surrogates(
             agreement, left, right = _by_levels(response, entries, column, scratch, sides)
         else:
             totals = sent[0], sent[1], int(sent[0] + sent[1])
-            if response.weighted or column.has_gaps:
+            if response.weighted or column.has_gaps or totals[2] < len(entries):
                 totals = _totals(response, entries, scratch.sides)
-            left, right, _ = totals
-            agreement, place, split.low_side = _by_cut(
-                response, column, entries, scratch.sides, totals
-            )
+                found = _by_cut(response, column, entries, scratch.sides, totals)
+            else:
+                found = _by_plain_cut(column, entries, scratch.sides, int(sent[0]))
+            (left, right, _), (agreement, place, split.low_side) = totals, found
             if place < 0:
                 continue
             split.cut = cut_before(column, entries, place, MISSING)
@@ -104,6 +104,22 @@ def _by_cut(
         low_left, low_right, low_rows = low_left + left, low_right + right, low_rows + counts
         high_left, high_right, previous = high_left - left, high_right - right, entry
     return best, best_place, low_side
+
+
+@helper
+def _by_plain_cut(column: Record, entries: Ints, sides: Ints, left: int) -> tuple[float, int, int]:
+    """The same where every row has a value, a side and the weight 1, which needs one count."""
+    rows = len(entries)
+    best, best_place, low_side = max(left, rows - left), -1, NOWHERE
+    straight = rows - left  # the rows that agree if the low side goes left
+    for place, entry in enumerate(entries[: rows - _FEWEST_ROWS]):
+        straight += LEFT + RIGHT - 2 * sides[entry & ROW]
+        if rows - best <= straight <= best:
+            continue
+        if place + 1 >= _FEWEST_ROWS and differ(column, entry, entries[place + 1]):
+            best, low_side = (straight, LEFT) if straight > best else (rows - straight, RIGHT)
+            best_place = place + 1
+    return float(best), best_place, low_side
 
 
 @helper
