@@ -1,5 +1,6 @@
 """The best threshold on a numeric predictor."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from rparity.c50._marks import ONE, Words, lowest_mark
 from rparity.c50._tree import Record, Rows, Singles
 
 _MIXED = -1
+_MOST_EXACT_COUNT = 2**24  # in single precision
 
 
 class Scan(NamedTuple):
@@ -75,7 +77,11 @@ def offer_threshold(
         entropy = information(above, scan.products) / known
 
     least_side = max(min_cases, min(25.0, 0.1 * known / len(above)))
-    place, left, weight_below, cuts = _best_cut(column, count, descent, scan, known, least_side)
+    if visit.counted and len(above) == 2 and count <= _MOST_EXACT_COUNT:
+        found = _best_cut_of_two_counts(column, rows[:count], descent.classes, scan, least_side)
+    else:
+        found = _best_cut(column, count, descent, scan, known, least_side)
+    place, left, weight_below, cuts = found
     if not place:
         return
     lower, upper = column[rows[place - 1]], column[rows[place]]
@@ -142,3 +148,52 @@ def _best_cut(
             above[classes[rows[place]]] -= weights[rows[place]]
         start, weight_below, class_before = end, weight_below + run_weight, run_class
     return best, least_left, best_weight, cuts
+
+
+@helper
+def _best_cut_of_two_counts(
+    column: Singles, rows: Rows, classes: Rows, scan: Scan, least_side: float
+) -> tuple[int, float, float, int]:
+    """The same for two classes and weights of 1.
+
+    Scoring every place from the table is faster than deciding which to score, so a cut is checked
+    only once it would win.
+    """
+    count, seconds = np.uint64(len(rows)), np.uint64(scan.above[1])
+    first, last = math.ceil(least_side - 1e-5), len(rows) - math.ceil(least_side)
+    best, least_left, cuts, below, seconds_below = 0, np.inf, 0, np.uint64(0), np.uint64(0)
+    value = column[rows[0]]
+    while below < last:
+        seconds_below += classes[rows[below]]
+        below += ONE
+        before, value = value, column[rows[below]]
+        left = _information_of_two(below, seconds_below, scan.products) + _information_of_two(
+            count - below, seconds - seconds_below, scan.products
+        )
+        is_cut = (value != before) & (below >= first)
+        cuts += is_cut
+        if is_cut & (left < least_left) and (
+            cuts == 1 or not _is_within_one_class(column, rows, classes, np.int64(below), last)
+        ):
+            best, least_left = np.int64(below), left
+    return best, least_left, float(best), cuts
+
+
+@helper
+def _information_of_two(count: np.uint64, seconds: np.uint64, products: Floats) -> float:
+    return products[count] - (products[count - seconds] + products[seconds])
+
+
+@helper
+def _is_within_one_class(column: Singles, rows: Rows, classes: Rows, cut: int, last: int) -> bool:
+    """Whether the values on both sides of a cut have one class, and a further cut follows."""
+    label, start, end = classes[rows[cut]], cut - 1, cut
+    while start >= 0 and column[rows[start]] == column[rows[cut - 1]]:
+        if classes[rows[start]] != label:
+            return False
+        start -= 1
+    while end <= last and column[rows[end]] == column[rows[cut]]:
+        if classes[rows[end]] != label:
+            return False
+        end += 1
+    return end <= last
