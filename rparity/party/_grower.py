@@ -69,10 +69,7 @@ class Grower:
                 break
             tied = np.flatnonzero(tests.criterion == tests.best)
             variable = int(tied[tests.statistic[tied].argmax()])
-            tested_rows = self._tester.latest_rows.get(variable)
-            if tested_rows is not None and (
-                split := self._splits.find(variable, rows, tested_rows)
-            ):
+            if split := self._splits.find(variable, rows, self._tester.latest_rows.get(variable)):
                 return tests, split
             if not is_last_try:
                 tests.criterion[variable] = -np.inf

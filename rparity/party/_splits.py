@@ -23,10 +23,15 @@ class SplitFinder:
         # With several columns, one partition is met in several orders, and rounding picks one.
         self._order_always_matters = scores.shape[1] > 1 and bool((scores % 1).any())
 
-    def find(self, variable: int, rows: Ints, tested_rows: Ints) -> Split | None:
+    def find(self, variable: int, rows: Ints, tested_rows: Ints | None) -> Split | None:
         """The best admissible split, if any; the input was last tested on `tested_rows`."""
         training = self._training
-        basis = tested_rows if training.design.incomplete[variable] else rows
+        is_incomplete = training.design.incomplete[variable]
+        if tested_rows is None:
+            if is_incomplete or training.inputs[variable].is_nominal:
+                return None  # R's search needs the moments of a test
+            tested_rows = rows
+        basis = tested_rows if is_incomplete else rows
         influence = influence_of(training.response, training.observed(variable, basis))
         total, rows = influence.weight, training.observed(variable, rows)
         limits = (

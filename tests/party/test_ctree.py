@@ -2,7 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, DataError, FormulaError, RQuirkWarning, RWarning, datasets
+from rparity import (
+    ArgumentError,
+    DataError,
+    FormulaError,
+    RQuirkWarning,
+    RWarning,
+    datasets,
+    set_seed,
+)
 from rparity.party import ctree, ctree_control
 from rparity.testing._probe import exact, numbers, text
 from scripts.problems.data import INPUTS, random_data
@@ -128,6 +136,13 @@ def test_estimated_p_values_agree_to_rs_error(golden):
 def test_a_minus_sign_removes_nothing(golden):
     with pytest.warns(RQuirkWarning, match="'smooth' is still an input"):
         golden(ctree("number ~ . - smooth", COMPLETE[["number", "smooth", "few"]]))
+
+
+def test_an_input_that_was_never_tested_can_be_split(golden):
+    set_seed(4)
+    with pytest.warns(RQuirkWarning, match="statistic = 0"):
+        tree = ctree("number ~ exposure + smooth + rounded", GAPPY[:22], mtry=1, mincriterion=0)
+    golden(tree)
 
 
 def test_too_large_an_mtry_warns():
