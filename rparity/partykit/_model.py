@@ -145,7 +145,8 @@ class ConstParty(ConditionalTree):
             return "NA", f"({size}{'' if isinstance(outcome, Lifetimes) else ', err = NA'})"
         if isinstance(outcome, Classes):
             counts = np.rint(outcome.shares(node) * self._weight(node))
-            wrong = 100 * (1 - counts.max() / counts.sum()) if counts.sum() else math.nan
+            total = counts.sum()
+            wrong = (total - counts.max()) / total * 100 if total else math.nan
             return [*outcome.vector.levels, "NA"][point], f"({size}, err = {_fixed(wrong, 1)}%)"
         if isinstance(outcome, Numbers):
             missing = "NaN" if outcome.is_complete(node) else "NA"

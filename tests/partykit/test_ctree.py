@@ -85,6 +85,12 @@ def test_fit(golden, name):
     golden(ctree(formula, data, **arguments))
 
 
+@pytest.mark.parametrize("wrong", [3, 23, 31])
+def test_an_error_rate_on_a_rounding_tie(golden, wrong):
+    tree = ctree("y ~ 1", {"y": pd.Categorical(["a"] * (80 - wrong) + ["b"] * wrong)})
+    golden(tree, text("print", "print(m)", lambda: tree))
+
+
 def test_shape_of_the_tree(golden):
     tree = ctree("Survived ~ .", datasets.titanic(), control=ctree_control(alpha=0.01))
     golden(
