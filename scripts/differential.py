@@ -56,8 +56,7 @@ class Outcome:
 
 def fitted(problem: Problem) -> Any:
     """The model, or the error with which rparity refuses the problem."""
-    with seeded(problem.seed), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with seeded(problem.seed):
         try:
             function = pkgutil.resolve_name(problem.function)
             return function(problem.formula, problem.data, **problem.arguments)
@@ -123,6 +122,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
+    warnings.simplefilter("ignore")
     engine = importlib.import_module(f"problems.{options.engine}")
     counts: Counter[str] = Counter()
     compared = 0
