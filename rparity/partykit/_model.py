@@ -15,7 +15,7 @@ from rparity._ctree.nodes import Columns
 from rparity._ctree.outcomes import Classes, Lifetimes, Numbers, Outcome
 from rparity._errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity.base._arithmetic import long_sum, round_to
-from rparity.base._arrays import Ints
+from rparity.base._arrays import Floats, Ints
 from rparity.base._format import format_number
 from rparity.base._frames import as_data_frame
 from rparity.formula._deparse import deparse_lines
@@ -144,10 +144,8 @@ class ConstParty(ConditionalTree):
         if not len(self._rows_of(node)):  # the second routing can leave a leaf empty
             return "NA", f"({size}{'' if isinstance(outcome, Lifetimes) else ', err = NA'})"
         if isinstance(outcome, Classes):
-            counts = np.rint(outcome.shares(node) * self._weight(node))
-            total = counts.sum()
-            wrong = (total - counts.max()) / total * 100 if total else math.nan
-            return [*outcome.vector.levels, "NA"][point], f"({size}, err = {_fixed(wrong, 1)}%)"
+            wrong = _percent_wrong(np.rint(outcome.shares(node) * self._weight(node)))
+            return [*outcome.vector.levels, ""][point], f"({size}, err = {_fixed(wrong, 1)}%)"
         if isinstance(outcome, Numbers):
             missing = "NaN" if outcome.is_complete(node) else "NA"
             error = _fixed(outcome.squared_error(node), 1, missing)
@@ -161,6 +159,13 @@ class ConstParty(ConditionalTree):
     @functools.cached_property
     def _has_fractions(self) -> bool:
         return bool((self._weights % 1).any())
+
+
+def _percent_wrong(counts: Floats) -> float:
+    """R adds up the percentages of the other classes, which decides ties such as 21 of 48."""
+    if not counts.sum() > 0:
+        return math.nan if counts.sum() == 0 else 0.0  # light rows, or only rows without weight
+    return long_sum(np.delete(counts, counts.argmax()) / counts.sum() * 100)
 
 
 def _fixed(value: float, decimals: int, missing: str = "NaN") -> str:

@@ -85,9 +85,11 @@ def test_fit(golden, name):
     golden(ctree(formula, data, **arguments))
 
 
-@pytest.mark.parametrize("wrong", [3, 23, 31])
-def test_an_error_rate_on_a_rounding_tie(golden, wrong):
-    tree = ctree("y ~ 1", {"y": pd.Categorical(["a"] * (80 - wrong) + ["b"] * wrong)})
+@pytest.mark.parametrize(
+    "counts", [(57, 23), (49, 31), (27, 1, 20), (27, 8, 13), (39, 2, 7)], ids=str
+)
+def test_an_error_rate_on_a_rounding_tie(golden, counts):
+    tree = ctree("y ~ 1", {"y": pd.Categorical(np.repeat(range(len(counts)), counts))})
     golden(tree, text("print", "print(m)", lambda: tree))
 
 
