@@ -88,6 +88,11 @@ def test_predictions(golden):
     )
 
 
+def test_na_exclude_pads_the_comparison_when_a_level_is_left_out(golden):
+    data = sample(25, 0.15)
+    golden(lm("number ~ smooth + few", data, subset='few != "south"', na_action="na.exclude"))
+
+
 def test_na_exclude_pads_results(golden):
     m = lm("number ~ smooth + rounded + whole", sample(25, 0.15), na_action="na.exclude")
     assert len(m["residuals"]) < len(m.residuals()) == 25

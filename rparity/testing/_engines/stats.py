@@ -29,7 +29,7 @@ def probes(model: Any) -> list[Probe]:
     tolerance = _DESCENT_TOLERANCE if is_descent else 1e-7
     close = partial(numbers, tolerance=tolerance, floor=tolerance / 10, absolute=noise_of(model))
     on_scale = {"type": "response"} if model.engine == "glm" else {}
-    rows, newdata = ("data", model._call.request.data) if _knows_data(model) else ("NULL", None)
+    rows, newdata = ("data, ", model._call.request.data) if _knows_data(model) else ("", None)
     estimates = [
         labels("coefficient names", "names(coef(m))", lambda: model.coefficients.index),
         close("coefficients", "coef(m)", model.coef),
@@ -40,7 +40,7 @@ def probes(model: Any) -> list[Probe]:
         close("leverages", "hatvalues(m)", model.hatvalues),
         close(
             "predictions",
-            f'predict(m, {rows}, type = "response")',
+            f'predict(m, {rows}type = "response")',
             lambda: model.predict(newdata, **on_scale),
         ),
     ]
