@@ -33,9 +33,9 @@ class Evaluation(NamedTuple):
 
 
 def evaluations(result: Result) -> dict[str, Evaluation]:
-    """For "training" data and, if some rows were left out of the sample, "test" data."""
+    """For "training" data and, with `sample`, "test" data."""
     found = {"training": _evaluate(result, _as_r_leaves_them(result))}
-    return found | ({"test": _evaluate(result, result.test)} if result.test else {})
+    return found | ({} if result.test is None else {"test": _evaluate(result, result.test)})
 
 
 def _as_r_leaves_them(result: Result) -> Cases:
@@ -74,10 +74,10 @@ def _evaluate(result: Result, cases: Cases) -> Evaluation:
 
 
 def _errors(result: Result, cases: Cases, labels: Ints) -> Errors:
-    count, cost = int((labels != cases.classes).sum()), None
+    count, rows, cost = int((labels != cases.classes).sum()), max(len(cases), 1), None
     if result.costs is not None:
-        cost = float(result.costs[labels, cases.classes].sum(dtype=float)) / len(cases)
-    return Errors(count, 100 * count / len(cases), cost)
+        cost = float(result.costs[labels, cases.classes].sum(dtype=float)) / rows
+    return Errors(count, 100 * count / rows, cost)
 
 
 def _bands(result: Result, cases: Cases) -> list[tuple[int, Errors]]:

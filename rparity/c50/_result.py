@@ -71,7 +71,7 @@ def train(
         makes_rules=makes_rules,
         costs=costs,
         training=training,
-        test=test and test.classified(),
+        test=None if test is None else test.classified(),
         has_unknown_classes=(len(training) < len(cases), bool(test and (test.classes < 0).any())),
         winnowing=winnowing,
         ensemble=ensemble,

@@ -168,7 +168,9 @@ def _generalise(
                     weakest, least_error = place, _pessimistic_error(tallies[place])
         for place in range(1, count + 1):
             orders += compiled_lg(float(place))
-        gained = _information_gained(tallies[whole], class_total, len(cases.weights))
+        # Before any removal, R has not yet cut the rule's own loss down to its cover.
+        loss = tallies[whole, _LOSS] + (tallies[whole, _FORGIVEN] if count == whole else 0.0)
+        gained = _information_gained(tallies[whole, _COVER], loss, class_total, len(cases.weights))
         pays = THEORY_SHARE * (length - orders) <= gained
         if count == 1 or (pays and least_error > _pessimistic_error(tallies[whole])):
             return _list_rows(members[-1], rows) if pays else -1
@@ -235,8 +237,8 @@ def _pessimistic_error(tally: Floats) -> np.float32:
 
 
 @helper
-def _information_gained(tally: Floats, class_total: float, rows: int) -> float:
-    right, wrong, others = tally[_COVER] - tally[_LOSS], tally[_LOSS], rows - class_total
+def _information_gained(cover: float, wrong: float, class_total: float, rows: int) -> float:
+    right, others = cover - wrong, rows - class_total
     inside, outside = _information(right, wrong), _information(class_total - right, others - wrong)
     return _information(class_total, others) - inside - outside
 

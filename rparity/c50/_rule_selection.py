@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity.base._arrays import Bools, Ints
 from rparity.c50._conditions import ConditionCoder, lg_factorials
 from rparity.c50._costs import expected_costs
 from rparity.c50._information import lg
@@ -21,7 +21,9 @@ class _Poll(NamedTuple):
     labels: Ints  # for each rule
     rule_votes: Ints
     selected: Bools
-    changes: Floats  # in the loss, if the rule were added or removed; the last is the loss itself
+    # In the loss, if the rule were added or removed. R keeps them up to date in single precision,
+    # and their drift decides close moves.
+    changes: Singles
     starts: Ints  # where each row's rules begin in `rules`
     rules: Rows
     votes: Ints  # for each row and class
@@ -82,11 +84,11 @@ def _new_poll(
     for place, (_, rows, _) in enumerate(found):
         rules[ends[rows]] = place
         ends[rows] += 1
-    poll = _Poll(
+    return _Poll(
         labels=np.array([candidate.rule.label for candidate in found], dtype=np.int64),
         rule_votes=np.array([candidate.rule.vote for candidate in found], dtype=np.int64),
         selected=selected,
-        changes=np.zeros(len(found) + 1),
+        changes=np.zeros(len(found), dtype=np.float32),
         starts=starts,
         rules=rules,
         votes=votes,
@@ -94,8 +96,6 @@ def _new_poll(
         weights=weights,
         losses=losses,
     )
-    _account(poll, np.arange(len(weights), dtype=np.uint32), 1.0)
-    return poll
 
 
 def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: np.float32) -> None:
@@ -105,13 +105,12 @@ def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: np.floa
     rate = 0.45 if rate > 0.5 else rate
     per_error, per_success = np.float32(-lg(rate)), np.float32(-lg(1 - rate))
     factorials, lengths = lg_factorials(len(found)), np.array([c.bits for c in found] + [0.0])
-    last = len(found)
+    last, loss = len(found), np.float32(_count_all(poll))
     while True:
         task.job.advance(0)
         # The last "move" is to stay.
         signs = np.append(np.where(poll.selected, -1, 1), 0)
-        loss = np.float32(poll.changes[-1])
-        errors = loss + np.append(poll.changes[:-1], 0).astype(np.float32)
+        errors = np.append(loss + poll.changes, loss)
         bits = lengths[signs < 0].sum() + signs * lengths - factorials[poll.selected.sum() + signs]
         costs = THEORY_SHARE * np.maximum(bits, 0) + errors * per_error
         costs += (np.float32(rows) - errors) * per_success
@@ -123,6 +122,7 @@ def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: np.floa
         if not len(removals) and (not len(best) or best[-1] == len(found)):
             return
         last = removals[-1] if len(removals) else best[0]
+        loss = errors[last]
         _toggle(poll, last, found[last].rows)
 
 
@@ -159,35 +159,49 @@ def _by_utility(poll: _Poll, found: list[Candidate]) -> list[int]:
     return removed[::-1]
 
 
-def _toggle(poll: _Poll, rule: int, rows: Rows) -> None:
-    _account(poll, rows, -1.0)
-    poll.selected[rule] = not poll.selected[rule]
-    poll.votes[rows, poll.labels[rule]] += poll.rule_votes[rule] * (
-        1 if poll.selected[rule] else -1
-    )
-    _account(poll, rows, 1.0)
+@lean_kernel
+def _count_all(poll: _Poll) -> float:
+    """Enter every row in the changes; returns the loss."""
+    total = 0.0
+    for row in range(len(poll.weights)):
+        for rule in poll.rules[poll.starts[row] : poll.starts[row + 1]]:
+            poll.changes[rule] += _effect(poll, row, rule)
+        total += poll.weights[row] * _loss(poll, row)
+    return total
 
 
 @lean_kernel
-def _account(poll: _Poll, rows: Rows, sign: float) -> None:
-    """Add these rows' parts to the loss and to its changes, or with the sign -1 take them out."""
+def _toggle(poll: _Poll, rule: int, rows: Rows) -> None:
+    """Add or remove a rule that covers these rows."""
+    change, label, step = poll.changes[rule], poll.labels[rule], _step(poll, rule)
     for row in rows:
-        votes = poll.votes[row]
-        loss = _loss(poll, row, votes)
-        poll.changes[-1] += sign * loss
-        for place in range(poll.starts[row], poll.starts[row + 1]):
-            rule = poll.rules[place]
-            step = -poll.rule_votes[rule] if poll.selected[rule] else poll.rule_votes[rule]
-            votes[poll.labels[rule]] += step
-            poll.changes[rule] += sign * (_loss(poll, row, votes) - loss)
-            votes[poll.labels[rule]] -= step
+        for other in poll.rules[poll.starts[row] : poll.starts[row + 1]]:
+            before = _effect(poll, row, other)
+            poll.votes[row, label] += step
+            poll.changes[other] += _effect(poll, row, other) - before
+            poll.votes[row, label] -= step
+        poll.votes[row, label] += step
+    poll.selected[rule], poll.changes[rule] = not poll.selected[rule], -change
 
 
 @helper
-def _loss(poll: _Poll, row: int, votes: Ints) -> float:
-    """A row's weighted loss under these votes; with none, it counts as an error."""
-    best = 0
-    for label in range(1, len(votes)):
-        best = label if votes[label] > votes[best] else best
-    loss = poll.losses[best, poll.classes[row]] if votes[best] else np.float32(1)
-    return np.float64(poll.weights[row] * loss)
+def _effect(poll: _Poll, row: int, rule: int) -> np.float32:
+    """What adding or removing one of a row's rules would do to its weighted loss."""
+    poll.votes[row, poll.labels[rule]] += _step(poll, rule)
+    loss = _loss(poll, row)
+    poll.votes[row, poll.labels[rule]] -= _step(poll, rule)
+    return poll.weights[row] * (loss - _loss(poll, row))
+
+
+@helper
+def _step(poll: _Poll, rule: int) -> int:
+    return -poll.rule_votes[rule] if poll.selected[rule] else poll.rule_votes[rule]
+
+
+@helper
+def _loss(poll: _Poll, row: int) -> np.float32:
+    """A row's loss under the present votes; with none, it counts as an error."""
+    votes, best = poll.votes, 0
+    for label in range(1, votes.shape[1]):
+        best = label if votes[row, label] > votes[row, best] else best
+    return poll.losses[best, poll.classes[row]] if votes[row, best] else np.float32(1)

@@ -122,7 +122,7 @@ def _soften_threshold(
         weights * (classify(tree, cases, costs, root=root).labels != descent.classes[rows])
         for root in (int(node["first"]) + BELOW, int(node["first"]) + ABOVE)
     )
-    error, known = float(node["error"]), weights.sum(dtype=float)
+    error, known = float(node["error"]), float(_weight(rows, descent.weights))
     variance = error * (known - error) / (known + 0.001)
     margin = math.sqrt(variance) if variance >= 0 else math.nan
     down, up = slice(split - 1, None, -1), slice(split, None)

@@ -172,10 +172,10 @@ def _best_cut_of_two_counts(
         )
         is_cut = (value != before) & (below >= first)
         cuts += is_cut
-        if is_cut & (left < least_left) and (
-            cuts == 1 or not _is_within_one_class(column, rows, classes, np.int64(below), last)
-        ):
-            best, least_left = np.int64(below), left
+        if is_cut & (left < least_left):
+            cut = int(np.int64(below))
+            if cuts == 1 or not _is_within_one_class(column, rows, classes, cut, last):
+                best, least_left = cut, left
     return best, least_left, float(best), cuts
 
 

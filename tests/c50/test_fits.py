@@ -96,6 +96,37 @@ def test_degenerate_data(golden):
     golden(C5_0("Species ~ .", few.assign(Species=few["Species"].mask(few.index == 10))))
 
 
+def test_a_sample_that_leaves_no_test_rows(golden):
+    golden(C5_0("Species ~ .", IRIS[::75], sample=0.8))
+
+
+def test_a_soft_threshold_at_a_node_that_is_always_wrong(golden):
+    data = random_data(np.random.default_rng(464), 40, missing=0.15)
+    formula = "grade ~ whole + many + rounded"
+    golden(C5_0(formula, data, costs=THREE_COSTS, CF=1, fuzzyThreshold=True))
+
+
+@pytest.mark.parametrize(
+    ("seed", "rows", "missing", "costs", "arguments"),
+    [
+        pytest.param(58, 4500, 0, [[0, 2, 2], [2, 0, 1], [2, 1.5, 0]], {}, id="drifting losses"),
+        pytest.param(
+            173,
+            2000,
+            0.05,
+            [[0, 1, 2], [2, 0, 5], [5, 5, 0]],
+            {"trials": 4, "weights": "real_weight", "earlyStopping": False},
+            id="loss above cover",
+        ),
+    ],
+)
+def test_close_choices_among_costly_rules(golden, seed, rows, missing, costs, arguments):
+    data = random_data(np.random.default_rng(seed), rows, missing=missing)
+    formula = "grade ~ rounded + many + rank + binary + smooth + few + flag"
+    model = C5_0(formula, data, rules=True, costs=costs, **arguments)
+    golden(model, text("rules", "cat(m$rules)", lambda: model.rules[:-1], ignored="^id=.*"))
+
+
 def test_a_removed_variable_stays_a_predictor(golden):
     with pytest.warns(RQuirkWarning, match="Petal.Width"):
         golden(C5_0("Species ~ . - Petal.Width", IRIS[::3]))
