@@ -74,7 +74,10 @@ def _responses(rng: np.random.Generator, signal: np.ndarray) -> dict:
         return signal + rng.normal(size=rows) * rng.choice([0.3, 0.7, 1.5])
 
     def classes(levels: list[str]) -> pd.Categorical:
-        return pd.qcut(pd.Series(noisy()).rank(method="first"), len(levels), levels).array
+        # Not qcut, whose edges round differently in pandas 2 and 3.
+        ranks = pd.Series(noisy()).rank(method="first")
+        edges = np.percentile(ranks, np.linspace(0, 1, len(levels) + 1) * 100)
+        return pd.cut(ranks, edges, labels=levels, include_lowest=True).array
 
     exposure = rng.uniform(0.5, 3, rows).round(2)
     return {
