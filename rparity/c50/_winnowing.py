@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rparity._errors import DataError
 from rparity.base._arrays import Bools, Floats, Ints
 from rparity.c50._cases import Cases
 from rparity.c50._costs import starting_weights
@@ -24,6 +25,8 @@ class Winnowing(NamedTuple):
 
 def winnow(task: Task) -> Winnowing:
     """Find the predictors that a tree ignores, or does better without."""
+    if len(task.cases) < 2:
+        raise DataError("winnow=True divides the rows in two, but only one row is left to fit.")
     training_rows, test_rows = _halves(task.cases)
     half, test = replace(task, cases=task.cases.take(training_rows)), task.cases.take(test_rows)
     weights = starting_weights(task.cases, task.multipliers)[training_rows]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import RQuirkWarning, RWarning, datasets
+from rparity import DataError, RQuirkWarning, RWarning, datasets
 from rparity.base import runif
 from rparity.c50 import C5_0, C5_0Control
 from rparity.testing._probe import labels, numbers, text
@@ -94,6 +94,12 @@ def test_degenerate_data(golden):
     golden(C5_0("Species ~ .", IRIS.head(1)))
     few = IRIS[::5].assign(nothing=np.nan, constant=1)
     golden(C5_0("Species ~ .", few.assign(Species=few["Species"].mask(few.index == 10))))
+
+
+def test_winnowing_needs_two_rows(golden):
+    golden(C5_0("Species ~ .", IRIS[::75], winnow=True))
+    with pytest.raises(DataError, match="winnow=True .* only one row"):
+        C5_0("Species ~ .", IRIS.head(1), winnow=True)
 
 
 def test_a_sample_that_leaves_no_test_rows(golden):

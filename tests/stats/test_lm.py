@@ -39,7 +39,7 @@ def test_fits(golden, name):
 
 def test_longley_has_nists_digits():
     model = lm("TOTEMP ~ .", longley.load_pandas().data)
-    np.testing.assert_allclose(model.coef(), CERTIFIED_LONGLEY, rtol=1e-11)
+    np.testing.assert_allclose(model.coef(), CERTIFIED_LONGLEY, rtol=2e-13)  # as R reaches
 
 
 def test_inference_and_influence(golden):
