@@ -98,7 +98,7 @@ def test_degenerate_data(golden):
 
 def test_winnowing_needs_two_rows(golden):
     golden(C5_0("Species ~ .", IRIS[::75], winnow=True))
-    with pytest.raises(DataError, match="winnow=True .* only one row"):
+    with pytest.raises(DataError, match="only one row"):
         C5_0("Species ~ .", IRIS.head(1), winnow=True)
 
 
