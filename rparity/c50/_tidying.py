@@ -82,7 +82,8 @@ def _merge_leaves(tree: Tree, test: int, width: int, merge_full_leaves: bool) ->
             filled += 1
         else:
             class_weights[target] += class_weights[branch]
-            for field in ("weight", "error"):
-                branches[target][field] += branches[branch][field]
+            leaf = branches[target]
+            leaf["weight"] += branches[branch]["weight"]
+            leaf["error"] = leaf["weight"] - class_weights[target, leaf["label"]]
     routes[:] = np.append(targets, NO_BRANCH)[routes]
     node["kind"], node["branches"] = SETS, len(places)

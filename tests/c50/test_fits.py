@@ -106,6 +106,13 @@ def test_a_sample_that_leaves_no_test_rows(golden):
     golden(C5_0("Species ~ .", IRIS[::75], sample=0.8))
 
 
+@pytest.mark.parametrize(("seed", "subset"), [(1544, False), (1594, True)])
+def test_the_error_of_merged_leaves_on_a_rounding_tie(golden, seed, subset):
+    data = random_data(np.random.default_rng(seed), 400, missing=0.15)
+    control = C5_0Control(CF=0.9, minCases=1, noGlobalPruning=True, subset=subset, seed=1)
+    golden(C5_0("grade ~ many + few + rank + binary + whole", data, control=control))
+
+
 def test_a_soft_threshold_at_a_node_that_is_always_wrong(golden):
     data = random_data(np.random.default_rng(464), 40, missing=0.15)
     formula = "grade ~ whole + many + rounded"
