@@ -44,10 +44,11 @@ class SplitFinder:
             _, moments = training.moments(variable, training.response, tested_rows)
             z = z_scores(moments.observed, moments, PARTY_TOLERANCE)
             return self._partition(variable, rows, z, influence, limits)
-        scan = sorted_scan(
-            rows, training.columns[variable][rows], training.response, influence, limits
-        )
-        return Cut(variable, scan.value) if scan.statistic > 0 else None
+        values = training.columns[variable][rows]
+        scan = sorted_scan(rows, values, training.response, influence, limits)
+        # The moments of an earlier node can favour a cut that separates nothing.
+        separates = scan.statistic > 0 and scan.value < values.max()
+        return Cut(variable, scan.value) if separates else None
 
     def _partition(
         self,

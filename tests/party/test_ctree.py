@@ -145,6 +145,14 @@ def test_an_input_that_was_never_tested_can_be_split(golden):
     golden(tree)
 
 
+@pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")
+@pytest.mark.parametrize("seed", [6, 10])
+def test_an_untested_constant_gives_way_to_the_next_input(golden, seed):
+    data = random_data(np.random.default_rng(seed), 120, missing=0.3)
+    set_seed(seed)
+    golden(ctree("count ~ flag + rounded + smooth", data, mtry=1, mincriterion=0))
+
+
 def test_too_large_an_mtry_warns():
     with pytest.warns(RWarning, match="mtry"):
         ctree("number ~ smooth", COMPLETE, mtry=3)
