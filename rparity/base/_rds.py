@@ -1,6 +1,8 @@
 """Data frames from R's own files."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rparity._arguments import strict
-from rparity._errors import DataError
+from rparity._errors import DataError, listing
+from rparity.base._vector import Vector
+
+_MISSING_INTEGER64 = np.iinfo(np.int64).min
 
 
 @strict
@@ -41,12 +46,19 @@ def _read(file: str | os.PathLike[str]) -> Any:
         "data.frame": _data_frame,
         "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D"),
         "POSIXct": lambda seconds, _: pd.to_datetime(_floats(seconds), unit="s", utc=True),
+        "ts": lambda values, _: values,
+        "integer64": _integers_of_64_bits,
     }
+    deferred = {**rdata.parser.DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
     try:
         with warnings.catch_warnings():
             # It warns of each class that it passes over, such as a tibble's.
             warnings.simplefilter("ignore")
-            return rdata.read_rds(Path(file).expanduser(), constructor_dict=constructors)
+            return rdata.read_rds(
+                Path(file).expanduser(),
+                constructor_dict=constructors,
+                altrep_constructor_dict=deferred,
+            )
     except Exception as error:  # a damaged file can fail anywhere in the parser
         raise DataError(f"Cannot read {file} as an R data file: {error}") from None
 
@@ -55,11 +67,43 @@ def _floats(values: Any) -> np.ndarray:
     return np.ma.filled(np.ma.asarray(values).astype(float), np.nan)
 
 
+def _integers_of_64_bits(doubles: Any, _: Any) -> pd.arrays.IntegerArray:
+    """The package bit64, which data.table uses, hides them in the bits of doubles."""
+    values = np.array(doubles, dtype=float).view(np.int64)
+    return pd.arrays.IntegerArray(values, values == _MISSING_INTEGER64)
+
+
+def _numbers_as_text(state: Any) -> tuple[Any, list[Any]]:
+    """R saves `as.character(numbers)` as the numbers; rdata would write NA as "nan"."""
+    from rdata.parser import CharFlags, RObject, RObjectInfo, RObjectType
+
+    numbers = state.value[0].value
+    texts = Vector("integer" if numbers.dtype.kind == "i" else "double", _floats(numbers)).texts()
+    strings = RObjectInfo(RObjectType.STR, False, False, False, gp=0, reference=0)
+    cell = replace(strings, type=RObjectType.CHAR, gp=CharFlags.ASCII)
+    return strings, [RObject(cell, text and text.encode(), None) for text in texts]
+
+
 def _data_frame(columns: Any, attributes: Any) -> pd.DataFrame:
     import rdata
 
-    frame = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](columns, attributes)
-    frame.columns = [str(name) for name in frame.columns]
+    names = pd.Index(attributes.get("names", ()), dtype=str)
+    if names.has_duplicates:
+        repeated = listing(names[names.duplicated()].unique())
+        raise DataError(f"several columns are named {repeated}. Rename them in R.")
+    vectors = {name: _vector(name, columns[name]) for name in names}
+    frame = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](vectors, attributes)
     if frame.index.dtype.kind == "i":
         frame.index = frame.index - 1
     return frame
+
+
+def _vector(name: str, values: Any) -> Any:
+    """A column's values. A matrix of one column, as from `scale`, counts as a vector."""
+    shape = getattr(values, "shape", ())
+    if isinstance(values, Mapping | pd.DataFrame) or shape[1:] not in ((), (1,)):
+        raise DataError(
+            f"the column {name!r} is a matrix, a table or a POSIXlt. "
+            "In R, make plain columns of it, or use as.POSIXct()."
+        )
+    return np.asanyarray(values)[:, 0] if shape[1:] else values

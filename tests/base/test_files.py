@@ -100,6 +100,21 @@ def test_rds(golden):
     golden(None, *described(readRDS(FILES / "typed.rds")), code=code)
 
 
+def test_series_scaled_columns_and_converted_numbers(golden):
+    code = 'd <- data.frame(lapply(readRDS("tests/fixtures/files/dressed.rds"), as.vector))'
+    golden(None, *described(readRDS(FILES / "dressed.rds")), code=code)
+
+
+def test_integers_of_64_bits():
+    assert readRDS(FILES / "integer64.rds")["id"].tolist() == [5_000_000_000, pd.NA, -2]
+
+
+@pytest.mark.parametrize("name", ["matrix", "nested", "POSIXlt", "twice"])
+def test_a_column_that_pandas_cannot_hold_is_named(name):
+    with pytest.raises(DataError, match="'odd'"):
+        readRDS(FILES / f"{name}.rds")
+
+
 def test_rdata(golden):
     frames = load(FILES / "several.RData")
     assert list(frames) == ["named", "chosen", "tibble_like"]
