@@ -31,4 +31,8 @@ chosen <- iris[c(51, 2), ]
 tibble_like <- structure(head(iris, 2), class = c("tbl_df", "tbl", "data.frame"))
 not_a_frame <- 1:3
 saveRDS(typed, "tests/fixtures/files/typed.rds")
-save(named, chosen, tibble_like, not_a_frame, file = "tests/fixtures/files/several.RData")
+own_function <- function(x) x + 1
+save(
+  named, own_function, chosen, tibble_like, not_a_frame,
+  file = "tests/fixtures/files/several.RData"
+)

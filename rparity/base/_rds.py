@@ -1,7 +1,8 @@
 """Data frames from R's own files."""
 
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,29 +20,26 @@ _MISSING_INTEGER64 = np.iinfo(np.int64).min
 @strict
 def readRDS(file: str | os.PathLike[str]) -> pd.DataFrame:
     """Read the data frame that R's `saveRDS` wrote."""
-    found = _read(file)
-    if not isinstance(found, pd.DataFrame):
+    frames = _frames(file)
+    if None not in frames:
         raise DataError(f"{file} holds no data frame. If R's save() wrote it, use load().")
-    return found
+    return frames[None]
 
 
 @strict
 def load(file: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
     """Read the data frames that R's `save` wrote to an .RData file, by their names."""
-    found = _read(file)
-    objects = found if isinstance(found, dict) else {}
-    frames = {str(name): item for name, item in objects.items() if isinstance(item, pd.DataFrame)}
+    frames = {name: frame for name, frame in _frames(file).items() if name is not None}
     if not frames:
         raise DataError(f"{file} holds no named data frame. If saveRDS() wrote it, use readRDS().")
     return frames
 
 
-def _read(file: str | os.PathLike[str]) -> Any:
-    import warnings
-
+def _frames(file: str | os.PathLike[str]) -> dict[str | None, pd.DataFrame]:
+    """The file's data frames by name. The functions and models of a workspace are passed over."""
     import rdata
 
-    constructors = {
+    classes = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
         "data.frame": _data_frame,
         "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D"),
@@ -54,13 +52,33 @@ def _read(file: str | os.PathLike[str]) -> Any:
         with warnings.catch_warnings():
             # It warns of each class that it passes over, such as a tibble's.
             warnings.simplefilter("ignore")
-            return rdata.read_rds(
-                Path(file).expanduser(),
-                constructor_dict=constructors,
-                altrep_constructor_dict=deferred,
+            parsed = rdata.parser.parse_file(
+                Path(file).expanduser(), altrep_constructor_dict=deferred
             )
+
+            def convert(item: Any) -> Any:
+                return rdata.conversion.convert(replace(parsed, object=item), classes)
+
+            return {
+                name and str(convert(name)): convert(item)
+                for name, item in [*_entries(parsed.object)] or [(None, parsed.object)]
+                for key, value in _entries(item.attributes)
+                if convert(key) == "class" and "data.frame" in convert(value)
+            }
+    except (DataError, OSError) as error:
+        raise DataError(f"Cannot read {file}: {error}") from None
     except Exception as error:  # a damaged file can fail anywhere in the parser
-        raise DataError(f"Cannot read {file} as an R data file: {error}") from None
+        raise DataError(
+            f"Cannot read {file} as an R data file ({error!r}). If R can read it, save the data "
+            "frame by itself, with saveRDS()."
+        ) from None
+
+
+def _entries(pairlist: Any) -> Iterator[tuple[Any, Any]]:
+    """The names and values of a saved workspace, or of an object's attributes."""
+    while pairlist is not None and pairlist.info.type.name == "LIST":
+        yield pairlist.tag, pairlist.value[0]
+        pairlist = pairlist.value[1]
 
 
 def _floats(values: Any) -> np.ndarray:
