@@ -101,7 +101,7 @@ def _new_poll(
 def _search(task: Task, poll: _Poll, found: list[Candidate], tree_error: np.float32) -> None:
     """Add or remove one rule at a time, while that shortens the description."""
     rows, class_count = len(task.cases), task.cases.class_count
-    rate = float(tree_error + class_count - 1) / (rows + class_count)
+    rate = float((tree_error + class_count - 1) / np.float32(rows + class_count))
     rate = 0.45 if rate > 0.5 else rate
     per_error, per_success = np.float32(-lg(rate)), np.float32(-lg(1 - rate))
     factorials, lengths = lg_factorials(len(found)), np.array([c.bits for c in found] + [0.0])

@@ -113,6 +113,12 @@ def test_the_error_of_merged_leaves_on_a_rounding_tie(golden, seed, subset):
     golden(C5_0("grade ~ many + few + rank + binary + whole", data, control=control))
 
 
+def test_a_close_choice_of_rules_in_a_late_trial(golden):
+    data = random_data(np.random.default_rng(50069), 1300)
+    formula = "two ~ flag + few + rounded + many + rank + binary + whole"
+    golden(C5_0(formula, data, trials=6, rules=True, control=C5_0Control(CF=0.5, seed=1)))
+
+
 def test_a_soft_threshold_at_a_node_that_is_always_wrong(golden):
     data = random_data(np.random.default_rng(464), 40, missing=0.15)
     formula = "grade ~ whole + many + rounded"
