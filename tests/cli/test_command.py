@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,11 @@ from tests.engines import ALL, fitted, passengers
 def run(capsys, *arguments):
     status = main([str(argument) for argument in arguments])
     return status, *capsys.readouterr()
+
+
+def without_clock(text):
+    """C5.0's summary tells when the fit began and how long it took."""
+    return re.sub(r"(GPL Edition\]|Time:).*", "", text)
 
 
 def test_the_main_job(tmp_path):
@@ -51,7 +57,8 @@ def test_controls_are_options(capsys, options, arguments):
     set_seed(4)
     summary = fit("Survived ~ Sex + Age", datasets.titanic(), **arguments).summary()
     words = ["--seed", 4, *options.split(), "--summary"]
-    assert run(capsys, "fit", "Survived ~ Sex + Age", "titanic", *words)[:2] == (0, f"{summary}\n")
+    status, printed, _ = run(capsys, "fit", "Survived ~ Sex + Age", "titanic", *words)
+    assert (status, without_clock(printed)) == (0, without_clock(f"{summary}\n"))
 
 
 def test_a_family_and_its_link(capsys):
