@@ -125,9 +125,10 @@ def comparable(fits: Sequence[Fit]) -> list[Fit]:
 def _glm_test(fit: Fit, test: str | bool | None, dispersion: float | None) -> str | None:
     is_known = dispersion is not None or fit.family._fixes_dispersion
     chosen = chosen_test(("Chisq" if is_known else "F") if test is None else test, _GLM_TESTS)
-    if chosen == "F" and is_known:
-        cause = f"{fit.family.family!r} family" if dispersion is None else "fixed dispersion"
-        warn(f"using F test with a {cause} is inappropriate")
+    if chosen == "F" and fit.family._fixes_dispersion:
+        warn(f"using F test with a {fit.family.family!r} family is inappropriate")
+    elif chosen == "F" and not fit.df_residual:
+        return None
     return chosen
 
 
@@ -162,6 +163,6 @@ def _test_columns(
     ]
     if test != "F":
         return {"Pr(>Chi)": chi_squared_column(statistics, dfs)}
-    is_known = not fit.is_linear and (dispersion is not None or fit.family._fixes_dispersion)
-    df_scale = math.inf if is_known else fit.df_residual
+    # As in R, a dispersion that the caller states still counts as estimated.
+    df_scale = math.inf if not fit.is_linear and fit.family._fixes_dispersion else fit.df_residual
     return {"F": statistics, "Pr(>F)": f_column(statistics, dfs, df_scale)}

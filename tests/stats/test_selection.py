@@ -14,6 +14,25 @@ MODELS = {
 
 
 @pytest.mark.parametrize("name", MODELS)
+def test_anova_with_a_stated_dispersion(golden, name):
+    m = MODELS[name]()
+    smaller, argument = m.update(". ~ . - few"), "scale" if name == "lm" else "dispersion"
+    golden(
+        m,
+        shown(
+            f'anova(smaller, m, test = "F", {argument} = 2)',
+            lambda: smaller.anova(m, test="F", **{argument: 2}),
+        ),
+        code="smaller <- update(m, . ~ . - few)",
+    )
+
+
+def test_anova_of_a_saturated_glm_has_no_f_test(golden):
+    m = glm("number ~ smooth + exposure", sample()[:3])
+    golden(m, shown("anova(m)", m.anova))
+
+
+@pytest.mark.parametrize("name", MODELS)
 def test_tables(golden, name):
     m = MODELS[name]()
     smaller, probes = m.update(". ~ . - few"), []
