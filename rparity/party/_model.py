@@ -11,6 +11,7 @@ from rparity._ctree.data import split_column
 from rparity._ctree.model import ConditionalTree, rounded_text
 from rparity._ctree.nodes import NO_CHILD, Columns, Tests, place
 from rparity._ctree.outcomes import Classes, Numbers, Outcome
+from rparity._errors import RQuirkWarning, warn
 from rparity.base._arithmetic import plain_sum
 from rparity.base._arrays import Ints
 from rparity.base._format import format_number
@@ -36,7 +37,8 @@ class BinaryTree(ConditionalTree):
         """
         kind = choice("type", type, ("response", "node", "prob"))
         if kind == "node":
-            return self.where(newdata, mincriterion=mincriterion)
+            nodes, index = self._reached(newdata, mincriterion)
+            return pd.Series(nodes + 1, index, name="node")
         if kind == "prob" or len(self._responses) > 1:
             return self.treeresponse(newdata, mincriterion=mincriterion)
         points = self._outcomes[0].points(*self._reached(newdata, mincriterion))
@@ -44,10 +46,15 @@ class BinaryTree(ConditionalTree):
 
     def where(self, newdata: Any = None, *, mincriterion: float = 0) -> pd.Series:
         """The number of each row's leaf. As in R, it is 0 for a training row of weight 0."""
-        if newdata is None and mincriterion == 0:
-            return pd.Series(self._fitted + 1, self._index, name="node")
-        nodes, index = self._reached(newdata, mincriterion)
-        return pd.Series(nodes + 1, index, name="node")
+        if newdata is not None:
+            return self.predict(newdata, "node", mincriterion=mincriterion)
+        if number("mincriterion", mincriterion):
+            warn(
+                "As in party, where() without newdata ignores mincriterion; "
+                "predict(type='node') does not.",
+                RQuirkWarning,
+            )
+        return pd.Series(self._fitted + 1, self._index, name="node")
 
     def treeresponse(
         self, newdata: Any = None, *, mincriterion: float = 0

@@ -208,10 +208,15 @@ class Rpart(Model):
         """The condition that leads to each node, or without `collapse` those that leave it.
 
         Levels are letters if `minlength` is 1, in full if it is 0, and otherwise abbreviated.
-        `pretty` is R's older name for it, in which None means 1 and True means 4.
+        `pretty` is R's older name for it, in which None means 1, True 4, and any number 0.
         """
-        if pretty is not ...:
-            minlength = 1 if pretty is None else 4 * flag("pretty", pretty)
+        if isinstance(pretty, bool | np.bool_):
+            minlength = 4 if pretty else 0
+        elif pretty is None:
+            minlength = 1
+        elif pretty is not ...:
+            number("pretty", pretty)
+            minlength = 0
         tree, digits = self._tree, _digits(digits)
         minlength = whole_number("minlength", minlength, 0)
         if flag("collapse", collapse):

@@ -150,9 +150,8 @@ class Regression(Model):
         return self._fit.count
 
     def sigma(self) -> float:
-        """The root of the deviance per residual degree of freedom."""
-        df = self._fit.df_residual
-        return math.sqrt(max(self.deviance(), 0) / df) if df else math.nan
+        """The residual standard error; for a glm, the root of the dispersion."""
+        return math.sqrt(self._fit.dispersion)
 
     def formula(self) -> str:
         """The formula, with the dot written out."""

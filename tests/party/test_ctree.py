@@ -96,7 +96,22 @@ def test_predictions_stop_at_mincriterion(golden):
             lambda: tree.predict(COMPLETE, mincriterion=0.99),
         ),
     )
-    assert tree.where(mincriterion=0.99).nunique() < tree.width()
+
+
+def test_nodes_of_the_training_rows(golden):
+    tree = ctree(f"number ~ {ALL}", COMPLETE, mincriterion=0.3, weights="zero_weight")
+    with pytest.warns(RQuirkWarning, match="ignores mincriterion"):
+        grown = tree.where(mincriterion=0.99)
+    golden(
+        tree,
+        exact("grown", "where(m, mincriterion = 0.99)", lambda: grown),
+        exact("routed", 'predict(m, type = "node")', lambda: tree.predict(type="node")),
+        exact(
+            "stopped",
+            'predict(m, type = "node", mincriterion = 0.99)',
+            lambda: tree.predict(type="node", mincriterion=0.99),
+        ),
+    )
 
 
 def test_leaves_hold_survival_curves(golden):

@@ -88,6 +88,7 @@ def test_texts(golden, gappy, response):
         text("path", f"path.rpart(m, c(3, {deepest}))", lambda: model.path([3, deepest]) and None),
         labels("labels", "labels(m)", model.labels),
         labels("pretty", "labels(m, pretty = TRUE)", lambda: model.labels(pretty=True)),
+        labels("pretty = 1", "labels(m, pretty = 1)", lambda: model.labels(pretty=1)),
         labels("sides", "labels(m, collapse = FALSE)", lambda: model.labels(collapse=False)),
     )
 

@@ -60,6 +60,7 @@ def test_inference_and_influence(golden, name):
             "c(AIC(m), BIC(m), m$null.deviance, m$iter)",
             lambda: [m.AIC(), m.BIC(), m.null_deviance, m.iter],
         ),
+        close("sigma(m)", lambda: [m.sigma()]),
         close("residuals(m)", m.residuals),
         close("m$residuals", lambda: m["residuals"]),
         close("m$weights", lambda: m["weights"]),
