@@ -67,6 +67,11 @@ class ModelFrame:
         count = int(self.omitted.sum())
         return f"{count} observation{'s' * (count > 1)} deleted due to missingness" if count else ""
 
+    def omitted_rows(self) -> pd.Series | None:
+        """R's `na.action` component: the removed rows' numbers, by their labels."""
+        numbers = np.flatnonzero(self.omitted)
+        return pd.Series(numbers + 1, self.chosen_index[numbers]) if len(numbers) else None
+
     def padded(self, values: ByRow) -> ByRow:
         """Values of the rows kept; under na.exclude, with NA for the rows removed."""
         if self.na_action != "na.exclude" or not self.omitted.any():

@@ -98,6 +98,11 @@ class Rpart(Model):
         """For each training row, its node's line of `frame`, counted from 1 as in R."""
         return pd.Series(self._ends + 1, self._training.frame.index)
 
+    @property
+    def na_action(self) -> pd.Series | None:
+        """The rows removed for missing values, if any, numbered from 1 and indexed by label."""
+        return self._training.frame.omitted_rows()
+
     @functools.cached_property
     def x(self) -> pd.DataFrame:
         """The predictors as numbers."""

@@ -91,6 +91,16 @@ class Regression(Model):
         return None if self._fit.frame.offset is None else self._fit.by_row(self._fit.cases.offset)
 
     @property
+    def na_action(self) -> pd.Series | None:
+        """The rows removed for missing values, if any, numbered from 1 and indexed by label."""
+        return self._fit.frame.omitted_rows()
+
+    @property
+    def assign(self) -> list[int]:
+        """For each coefficient, the number of its term; the intercept's is 0."""
+        return self._fit.cases.design.assign.tolist()
+
+    @property
     def _component_residuals(self) -> pd.Series:
         return self._fit.by_row(self._fit.estimate.residuals)
 

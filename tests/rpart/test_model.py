@@ -23,6 +23,11 @@ def test_prune(golden, gappy, cp):
     golden(fitted("number", gappy).prune(cp))
 
 
+def test_removed_rows(golden, gappy):
+    model = fitted("number", gappy, na_action="na.omit")
+    golden(model, numbers("rows", "as.vector(m$na.action)", lambda: model.na_action))
+
+
 def test_snip(golden, gappy):
     golden(fitted("several", gappy, minsplit=10).snip([2]))
 

@@ -42,6 +42,17 @@ def test_longley_has_nists_digits():
     np.testing.assert_allclose(model.coef(), CERTIFIED_LONGLEY, rtol=2e-13)  # as R reaches
 
 
+def test_removed_rows_and_terms_of_columns(golden):
+    m = lm("number ~ smooth * few", sample(40, 0.2), subset="exposure > 1")
+    golden(
+        m,
+        close("as.vector(m$na.action)", lambda: m.na_action),
+        labels("names", "names(m$na.action)", lambda: (m["na.action"].index + 1).astype(str)),
+        close("m$assign", lambda: m.assign),
+    )
+    assert lm("number ~ smooth", sample()).na_action is None
+
+
 def test_inference_and_influence(golden):
     m = lm("number ~ smooth + few + twin", sample(40, 0.05), weights="zero_weight")
     summary = m.summary()
