@@ -84,8 +84,12 @@ def summarise_lm(fit: Fit, echo: str, correlation: bool) -> LmSummary:
         fstatistic = pd.Series(
             {"value": value, "numdf": rank - intercept, "dendf": fit.df_residual}
         )
+    shared = _shared(fit, echo, fit.dispersion, fit.df_residual, correlation)
+    if not rank:
+        # Only here does R count the rows of weight 0.
+        shared["df"] = (0, len(fit.frame), len(fit.aliased))
     return LmSummary(
-        **_shared(fit, echo, fit.dispersion, fit.df_residual, correlation),
+        **shared,
         residuals=fit.by_row(fit.residuals("pearson")),
         sigma=math.sqrt(fit.dispersion),
         r_squared=r_squared,

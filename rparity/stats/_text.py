@@ -48,7 +48,7 @@ def lm_summary_text(summary: "LmSummary") -> str:
         "Weighted " * bool(weights.min() < weights.max()) + "Residuals:",
         *_residuals(summary),
         *("", *_coefficient_table(summary), ""),
-        f"Residual standard error: {_significant(summary.sigma)} on {fit.df_residual} "
+        f"Residual standard error: {_significant(summary.sigma)} on {summary.df[1]} "
         "degrees of freedom",
         *_missingness(fit),
     ]

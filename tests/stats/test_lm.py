@@ -20,6 +20,7 @@ FITS = {
     "contrasts": ("number ~ few * smooth", {"contrasts": {"few": "contr.sum"}}),
     "intercept only": ("number ~ 1", {}),
     "empty": ("number ~ 0", {}),
+    "empty with zero weights": ("number ~ 0", {"weights": "zero_weight"}),
     "few rows": ("number ~ smooth", {"subset": "1:6"}),
     "saturated": ("number ~ smooth", {"subset": "1:2"}),
 }
