@@ -59,7 +59,8 @@ def _halves(cases: Cases) -> tuple[Ints, Ints]:
 def _trial_tree(half: Task, weights: Singles) -> tuple[Tree, Bools]:
     """A pruned tree, and which predictors it tested before pruning."""
     limits = Limits(max(half.min_cases / 2, 2.0), 0.0, 0.0, np.inf)
-    grower = grown(half, weights, np.arange(len(weights)), limits, 0)
+    # Weights drift as a tree is grown, and each of R's trial trees starts from fresh ones.
+    grower = grown(half, weights.copy(), np.arange(len(weights)), limits, 0)
     tried = np.isin(np.arange(len(half.excluded)), tested_predictors(grower.result()))
     tree = pruned(half, grower, 0)
     return tidied(tree, half.cases.schema.predictors, merge_full_leaves=False), tried

@@ -96,6 +96,11 @@ def test_degenerate_data(golden):
     golden(C5_0("Species ~ .", few.assign(Species=few["Species"].mask(few.index == 10))))
 
 
+def test_the_second_tree_of_winnowing_starts_from_fresh_weights(golden):
+    data = random_data(np.random.default_rng(61), 600, missing=0.15)
+    golden(C5_0(f"grade ~ {' + '.join(INPUTS)}", data, control=C5_0Control(winnow=True, seed=1)))
+
+
 def test_winnowing_needs_two_rows(golden):
     golden(C5_0("Species ~ .", IRIS[::75], winnow=True))
     with pytest.raises(DataError, match="only one row"):
