@@ -84,15 +84,17 @@ class _Weighting:
 
     def judge(self, verdicts: Verdicts, trial: int) -> tuple[Bools, Bools]:
         """Drop the cases that the trials left cannot put right; returns the wrong and the right."""
-        self.dropped |= ~(self.weights > 0)
+        self.dropped |= np.isnan(self.weights)
+        # A weight can turn negative when most cases are wrong. R then leaves it as it is.
+        judged = self.weights > 0
         add_votes(self._tallies, verdicts)
         if trial + 1 > self._trials / 2:
             own = self._tallies[np.arange(len(self._classes)), self._classes]
             reachable = own + np.float32(self._trials - 1) - np.float32(trial)
-            self.dropped |= self._tallies.max(axis=1) > reachable
+            self.dropped |= judged & (self._tallies.max(axis=1) > reachable)
         self.weights[self.dropped] = 0
-        is_right = verdicts.labels == self._classes
-        return ~is_right & ~self.dropped, is_right & ~self.dropped
+        is_right, judged = verdicts.labels == self._classes, judged & ~self.dropped
+        return ~is_right & judged, is_right & judged
 
     def reason_to_stop(self, wrong: Bools, trial: int, is_trivial: bool) -> tuple[int, str] | None:
         """The trials to keep, and the verdict on this one, if boosting is to end here."""

@@ -101,6 +101,13 @@ def test_the_second_tree_of_winnowing_starts_from_fresh_weights(golden):
     golden(C5_0(f"grade ~ {' + '.join(INPUTS)}", data, control=C5_0Control(winnow=True, seed=1)))
 
 
+def test_boosting_leaves_a_negative_weight_alone(golden):
+    data = random_data(np.random.default_rng(8), 80)
+    control = C5_0Control(earlyStopping=False, minCases=8, seed=1)
+    formula = "several ~ binary + smooth + few"
+    golden(C5_0(formula, data, trials=12, weights="real_weight", control=control))
+
+
 def test_winnowing_needs_two_rows(golden):
     golden(C5_0("Species ~ .", IRIS[::75], winnow=True))
     with pytest.raises(DataError, match="only one row"):
