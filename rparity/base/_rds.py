@@ -36,7 +36,27 @@ def load(file: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
 
 
 def _frames(file: str | os.PathLike[str]) -> dict[str | None, pd.DataFrame]:
-    """The file's data frames by name. The functions and models of a workspace are passed over."""
+    """The file's data frames by name; that of an .rds file has the name None."""
+    import rdata
+
+    deferred = {**rdata.parser.DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
+    try:
+        with warnings.catch_warnings():
+            # It warns of each class that it passes over, such as a tibble's.
+            warnings.simplefilter("ignore")
+            path = Path(file).expanduser()
+            return dict(_frames_in(rdata.parser.parse_file(path, altrep_constructor_dict=deferred)))
+    except (DataError, OSError) as error:
+        raise DataError(f"Cannot read {file}: {error}") from None
+    except Exception as error:  # a damaged file can fail anywhere in the parser
+        raise DataError(
+            f"Cannot read {file} as an R data file ({error!r}). If R can read it, save the data "
+            "frame by itself, with saveRDS()."
+        ) from None
+
+
+def _frames_in(parsed: Any) -> Iterator[tuple[str | None, pd.DataFrame]]:
+    """Convert the data frames alone, since rdata can fail on a workspace's functions."""
     import rdata
 
     classes = {
@@ -47,31 +67,14 @@ def _frames(file: str | os.PathLike[str]) -> dict[str | None, pd.DataFrame]:
         "ts": lambda values, _: values,
         "integer64": _integers_of_64_bits,
     }
-    deferred = {**rdata.parser.DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
-    try:
-        with warnings.catch_warnings():
-            # It warns of each class that it passes over, such as a tibble's.
-            warnings.simplefilter("ignore")
-            parsed = rdata.parser.parse_file(
-                Path(file).expanduser(), altrep_constructor_dict=deferred
-            )
 
-            def convert(item: Any) -> Any:
-                return rdata.conversion.convert(replace(parsed, object=item), classes)
+    def convert(item: Any) -> Any:
+        return rdata.conversion.convert(replace(parsed, object=item), classes)
 
-            return {
-                name and str(convert(name)): convert(item)
-                for name, item in [*_entries(parsed.object)] or [(None, parsed.object)]
-                for key, value in _entries(item.attributes)
-                if convert(key) == "class" and "data.frame" in convert(value)
-            }
-    except (DataError, OSError) as error:
-        raise DataError(f"Cannot read {file}: {error}") from None
-    except Exception as error:  # a damaged file can fail anywhere in the parser
-        raise DataError(
-            f"Cannot read {file} as an R data file ({error!r}). If R can read it, save the data "
-            "frame by itself, with saveRDS()."
-        ) from None
+    for name, item in [*_entries(parsed.object)] or [(None, parsed.object)]:
+        attributes = {convert(key): value for key, value in _entries(item.attributes)}
+        if "class" in attributes and "data.frame" in convert(attributes["class"]):
+            yield None if name is None else str(convert(name)), convert(item)
 
 
 def _entries(pairlist: Any) -> Iterator[tuple[Any, Any]]:

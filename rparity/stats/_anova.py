@@ -164,5 +164,5 @@ def _test_columns(
     if test != "F":
         return {"Pr(>Chi)": chi_squared_column(statistics, dfs)}
     # As in R, a dispersion that the caller states still counts as estimated.
-    df_scale = math.inf if not fit.is_linear and fit.family._fixes_dispersion else fit.df_residual
+    df_scale = math.inf if fit.family._fixes_dispersion else fit.df_residual
     return {"F": statistics, "Pr(>F)": f_column(statistics, dfs, df_scale)}

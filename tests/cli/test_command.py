@@ -8,6 +8,7 @@ import pytest
 
 from rparity import datasets, fit, set_seed
 from rparity.cli import main
+from rparity.testing._engines.c50 import CLOCK
 from tests.engines import ALL, fitted, passengers
 
 
@@ -18,7 +19,7 @@ def run(capsys, *arguments):
 
 def without_clock(text):
     """C5.0's summary tells when the fit began and how long it took."""
-    return re.sub(r"(GPL Edition\]|Time:).*", "", text)
+    return re.sub(CLOCK, "", text, flags=re.MULTILINE)
 
 
 def test_the_main_job(tmp_path):

@@ -8,7 +8,7 @@ from rparity.formula._quote import quote
 from rparity.testing._probe import CALL_ECHO, Probe, exact, labels, numbers, text
 from rparity.testing._question import next_draw
 
-_CLOCK = r"(?<=Edition\]  \t)[^\n]*|^Time: [^\n]*"
+CLOCK = r"(?<=Edition\]  \t)[^\n]*|^Time: [^\n]*"
 _DATE = r'^id="[^\n]*\n'
 
 
@@ -27,7 +27,7 @@ def probes(model: C50Model) -> list[Probe]:
             ignored=_DATE,
         ),
         text("print", "print(m)", lambda: model),
-        text("summary", "summary(m)", model.summary, ignored=f"{CALL_ECHO}|{_CLOCK}"),
+        text("summary", "summary(m)", model.summary, ignored=f"{CALL_ECHO}|{CLOCK}"),
         exact("size", "m$size", lambda: model.size),
         labels("classes", f"predict(m, {r_rows})", lambda: model.predict(data)),
     ]
