@@ -45,7 +45,7 @@ class Probe:
     tolerance: float = 0.0
     floor: float = 0.0
     absolute: float = 0.0
-    same_line: Callable[[str, str], bool] | None = None  # may accept R's line and an unequal one
+    noise: float | None = None  # if set, last bits may show in a text; see `differing_lines`
     ignored: str = ""  # a pattern for parts of a text that are not compared
 
     def our_answer(self) -> Answer:
@@ -76,10 +76,10 @@ def text(
     ours: Callable[[], Any],
     *,
     ignored: str = CALL_ECHO,
-    same_line: Callable[[str, str], bool] | None = None,
+    noise: float | None = None,
 ) -> Probe:
     """What `r` prints, against `print(ours())`, or what `ours` prints if it returns None."""
-    return Probe(name, "text", r, ours, ignored=ignored, same_line=same_line)
+    return Probe(name, "text", r, ours, ignored=ignored, noise=noise)
 
 
 def labels(name: str, r: str, ours: Callable[[], Any]) -> Probe:

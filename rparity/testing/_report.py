@@ -9,6 +9,7 @@ from rparity._errors import RParityError
 from rparity._model.printout import Printout
 from rparity.base._layout import pad, widest
 from rparity.testing._ask import Reply
+from rparity.testing._last_digits import differing_lines
 from rparity.testing._probe import Answer, Probe
 from rparity.testing._question import Question
 
@@ -83,10 +84,10 @@ def _first_difference(probe: Probe, theirs: Answer, ours: Answer) -> str | None:
 
 
 def _disagreements(probe: Probe, theirs: list, ours: list) -> list[int]:
+    if probe.noise is not None:
+        return differing_lines(theirs, ours, probe.noise)
     if probe.kind != "numbers":
-        accepted = probe.same_line or (lambda *_: False)
-        pairs = enumerate(zip(theirs, ours, strict=True))
-        return [place for place, (r, own) in pairs if r != own and not accepted(r, own)]
+        return [place for place, (r, own) in enumerate(zip(theirs, ours, strict=True)) if r != own]
     expected = np.array(theirs, dtype=float)
     floor = probe.absolute + probe.floor * np.abs(expected[np.isfinite(expected)]).max(initial=0)
     with np.errstate(over="ignore"):

@@ -88,7 +88,7 @@ def probes(model: Any) -> list[Probe]:
     rows = model.nobs(), len(model.fitted_values), len(model.fitted())
     is_misaligned = model.engine == "lm" and len(set(rows)) == 3
     return [
-        *(replace(probe, same_line=None) for probe in standard.probes(model)),
+        *(replace(probe, noise=None) for probe in standard.probes(model)),
         close("criteria", "c(AIC(m), BIC(m))", lambda: [model.AIC(), model.BIC()]),
         close("pearson", 'residuals(m, "pearson")', partial(model.residuals, "pearson")),
         close("rstandard", "rstandard(m)", model.rstandard),

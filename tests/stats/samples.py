@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from rparity.testing._engines.stats import same_but_for_last_bits
 from rparity.testing._probe import numbers, text
 from scripts.problems.data import random_data
 
@@ -12,7 +11,7 @@ def sample(rows=50, missing=0.0):
 
 
 def shown(code, ours):
-    return text(code, code, ours, same_line=same_but_for_last_bits(1e-10))
+    return text(code, code, ours, noise=1e-10)
 
 
 def close(code, ours, tolerance=1e-7):

@@ -4,10 +4,7 @@ The last bits of a regression depend on the BLAS kernel, in R too. So numbers ha
 a printed number may differ where those bits decide it: on a rounding tie, or where it is noise.
 """
 
-import re
 import warnings
-from collections.abc import Callable
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -18,7 +15,6 @@ from rparity.stats._regression import Regression
 from rparity.testing._probe import Probe, labels, numbers, text
 from rparity.testing._question import next_draw
 
-_NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?![\w.])")
 _NOISE = 1e-10  # relative to the response
 _DESCENT_TOLERANCE = 1e-3  # R stops this near to the optimum that gradient descent reaches
 
@@ -44,7 +40,7 @@ def probes(model: Any) -> list[Probe]:
             lambda: model.predict(newdata, **on_scale),
         ),
     ]
-    printed = partial(text, same_line=same_but_for_last_bits(noise_of(model)))
+    printed = partial(text, noise=noise_of(model))
     texts = [
         printed("print", "print(m)", lambda: model),
         printed("summary", "summary(m)", model.summary),
@@ -56,24 +52,6 @@ def probes(model: Any) -> list[Probe]:
 def noise_of(model: Regression) -> float:
     """The size below which a number is rounding noise."""
     return _NOISE * float(np.abs(model._fit.cases.response.y).max())
-
-
-def same_but_for_last_bits(noise: float) -> Callable[[str, str], bool]:
-    """A test of two lines: the same words, and numbers within a unit of their last digits."""
-
-    def same_number(theirs: Decimal, ours: Decimal) -> bool:
-        exponents = [int(value.as_tuple().exponent) for value in (theirs, ours)]
-        # A count has no decimals, and is never rounded.
-        unit = 0 if exponents == [0, 0] else Decimal(10) ** max(exponents)
-        return abs(theirs - ours) <= unit or max(abs(theirs), abs(ours)) <= noise
-
-    def same_line(theirs: str, ours: str) -> bool:
-        left, right = _NUMBER.split(theirs), _NUMBER.split(ours)
-        words = [[part.split() for part in side[::2]] for side in (left, right)]
-        pairs = zip(map(Decimal, left[1::2]), map(Decimal, right[1::2]), strict=False)
-        return words[0] == words[1] and all(same_number(*pair) for pair in pairs)
-
-    return same_line
 
 
 def _sizes(model: Regression) -> list[int]:
