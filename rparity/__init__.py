@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rparity._errors import (
+from rparity._core.errors import (
     ArgumentError,
     DataError,
     FitError,
@@ -12,10 +12,11 @@ from rparity._errors import (
     RQuirkWarning,
     RWarning,
 )
-from rparity._runtime.threads import set_threads
+from rparity._core.runtime.threads import set_threads
 
 if TYPE_CHECKING:
     from rparity import datasets
+    from rparity._core.model.saving import load_model
     from rparity._fit import fit
     from rparity.base import read_csv, seeded, set_seed
 
@@ -31,6 +32,7 @@ __all__ = [
     "RWarning",
     "datasets",
     "fit",
+    "load_model",
     "read_csv",
     "seeded",
     "set_seed",
@@ -38,20 +40,30 @@ __all__ = [
 ]
 
 # Loaded on first use, since pytest imports this package at every start for its plug-in.
-_FUNCTIONS = {"fit": "_fit", "read_csv": "base", "seeded": "base", "set_seed": "base"}
-_MODULES = {
-    *("base", "datasets", "formula", "testing"),
-    *("c50", "party", "partykit", "rpart", "rweka", "stats"),
+_FUNCTIONS = {
+    "fit": "_fit",
+    "load_model": "_core.model.saving",
+    "read_csv": "base",
+    "seeded": "_core.random.stream",
+    "set_seed": "_core.random.stream",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in _FUNCTIONS:
         return getattr(importlib.import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
-    if name in _MODULES:
+    if name in _modules():
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_MODULES})
+    return sorted({*__all__, *_modules()})
+
+
+def _modules() -> list[str]:
+    """The public ones. Not `sklearn`, whose library may be missing."""
+    import pkgutil
+
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    return [name for name in names if not name.startswith("_") and name != "sklearn"]

@@ -1,46 +1,14 @@
 """The front door, which chooses an engine."""
 
-import importlib
-import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-from rparity._arguments import choice, strict
-from rparity._errors import ArgumentError, suggestion
-from rparity._model.control import Control
-from rparity.formula._parser import parse_formula
-from rparity.formula._syntax import Chain, Formula, FunctionCall
-
-
-class Engine(NamedTuple):
-    """Where an engine's functions are. They are imported on first use."""
-
-    module: str
-    function: str
-    control_function: str | None = None
-
-    def load(self, name: str) -> Callable[..., Any]:
-        """One of its module's functions."""
-        return getattr(importlib.import_module(f"rparity.{self.module}"), name)
-
-    def arguments(self) -> list[str]:
-        """What it takes after the formula and the data, controls included."""
-        functions = [self.load(name) for name in (self.function, self.control_function) if name]
-        parameters = [p for f in functions for p in inspect.signature(f).parameters.values()]
-        names = dict.fromkeys(p.name for p in parameters if p.kind is not p.VAR_KEYWORD)
-        return [name for name in names if name not in ("formula", "data")]
-
-
-ENGINES = {
-    "rpart": Engine("rpart", "rpart", "rpart_control"),
-    "ctree": Engine("party", "ctree", "ctree_control"),
-    "partykit": Engine("partykit", "ctree", "ctree_control"),
-    "c50": Engine("c50", "C5_0", "C5_0Control"),
-    "j48": Engine("rweka", "J48", "Weka_control"),
-    "id3": Engine("rweka", "Id3"),
-    "lm": Engine("stats", "lm"),
-    "glm": Engine("stats", "glm", "glm_control"),
-}
+from rparity._core.arguments import choice, strict
+from rparity._core.errors import ArgumentError, suggestion
+from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.syntax import Chain, Formula, FunctionCall
+from rparity._core.model.control import Control
+from rparity._core.model.engines import ENGINES, FIT_ENGINES
 
 
 @strict
@@ -61,7 +29,7 @@ def fit(formula: str, data: Any, *, engine: str | None = None, **arguments: Any)
         name, reason = _default_engine(parse_formula(formula), arguments)
     else:
         name = choice(
-            "engine", "ctree" if engine == "party" else engine, ENGINES, abbreviated=False
+            "engine", "ctree" if engine == "party" else engine, FIT_ENGINES, abbreviated=False
         )
         reason = f"engine={engine!r} was given"
     accepted = ENGINES[name].arguments()
@@ -71,7 +39,7 @@ def fit(formula: str, data: Any, *, engine: str | None = None, **arguments: Any)
                 f"{name} has no argument {argument!r}, and {name} was chosen because {reason}."
                 + (_engines_with(argument) or _nearest(argument, accepted))
             )
-    return ENGINES[name].load(ENGINES[name].function)(formula, data, **arguments)
+    return ENGINES[name].fit(formula, data, **arguments)
 
 
 def _default_engine(formula: Formula, arguments: Mapping[str, Any]) -> tuple[str, str]:
@@ -93,7 +61,7 @@ def _default_engine(formula: Formula, arguments: Mapping[str, Any]) -> tuple[str
 
 
 def _engines_with(argument: str) -> str:
-    owners = [f"engine={name!r}" for name, e in ENGINES.items() if argument in e.arguments()]
+    owners = [f"engine={name!r}" for name, e in FIT_ENGINES.items() if argument in e.arguments()]
     return f" {argument!r} belongs to {' or '.join(owners)}." if owners else ""
 
 

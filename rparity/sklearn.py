@@ -18,10 +18,10 @@ try:
 except ImportError as error:
     raise ImportError("rparity.sklearn needs scikit-learn 1.6 or later; install it.") from error
 
-from rparity._errors import DataError
+from rparity._core.errors import DataError
+from rparity._core.values.frames import as_data_frame
 from rparity._fit import fit
 from rparity.base import factor, seeded
-from rparity.base._frames import as_data_frame
 
 __all__ = [
     "C50Classifier",

@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 from rparity import fit, set_seed
+from rparity._core.model.probe import numbers
 from rparity.testing import RError
 from rparity.testing._ask import ask
-from rparity.testing._probe import numbers
 from rparity.testing._question import question_about
 
 WARM_UP_ROWS = 300

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from rparity import datasets
-from rparity.base._names import quoted_text
-from rparity.testing._probe import text
+from rparity._core.model.probe import text
+from rparity._core.values.names import quoted_text
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

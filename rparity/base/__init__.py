@@ -1,8 +1,12 @@
 """Base R: the random stream, number formats, factors, tables and data files."""
 
-from rparity.base._csv import read_csv, read_csv2
-from rparity.base._distributions import rbinom, rnorm, runif
+from rparity._core.random.distributions import rbinom, rnorm, runif
+from rparity._core.random.sampling import sample
+from rparity._core.random.stream import seeded, set_seed
+from rparity._core.values.table import prop_table, table
+from rparity.base._csv import read_csv, read_csv2, read_delim, read_table
 from rparity.base._functions import (
+    addNA,
     cut,
     factor,
     format,
@@ -13,11 +17,9 @@ from rparity.base._functions import (
     zapsmall,
 )
 from rparity.base._rds import load, readRDS
-from rparity.base._sampling import sample
-from rparity.base._stream import seeded, set_seed
-from rparity.base._table import prop_table, table
 
 __all__ = [
+    "addNA",
     "cut",
     "factor",
     "format",
@@ -28,6 +30,8 @@ __all__ = [
     "readRDS",
     "read_csv",
     "read_csv2",
+    "read_delim",
+    "read_table",
     "relevel",
     "rnorm",
     "round",

@@ -10,11 +10,11 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import flag, strict, whole_number
-from rparity._errors import ArgumentError, DataError, suggestion
-from rparity.base._decimals import NUMBER, read_numbers
-from rparity.base._names import make_names
-from rparity.base._vector import Vector
+from rparity._core.arguments import flag, strict, whole_number
+from rparity._core.errors import ArgumentError, DataError, suggestion
+from rparity._core.values.decimals import NUMBER, read_numbers
+from rparity._core.values.names import make_names
+from rparity._core.values.vector import Vector
 
 File = str | os.PathLike[str] | IO[str]
 
@@ -62,6 +62,16 @@ def read_csv(
 def read_csv2(file: File, **options: Any) -> pd.DataFrame:
     """`read_csv` for files with semicolons and decimal commas."""
     return read_csv(file, **{"sep": ";", "dec": ",", **options})
+
+
+def read_delim(file: File, **options: Any) -> pd.DataFrame:
+    """`read_csv` for files with tabs."""
+    return read_csv(file, **{"sep": "\t", **options})
+
+
+def read_table(file: File, **options: Any) -> pd.DataFrame:
+    """`read_csv` for files with blanks and no header."""
+    return read_csv(file, **{"sep": " ", "header": False, **options})
 
 
 def read_text(file: File, encoding: str, encoding_option: str) -> str:

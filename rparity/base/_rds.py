@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import strict
-from rparity._errors import DataError, listing
-from rparity.base._vector import Vector
+from rparity._core.arguments import strict
+from rparity._core.errors import DataError, listing
+from rparity._core.values.vector import Vector
 
 _MISSING_INTEGER64 = np.iinfo(np.int64).min
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Ints
+from rparity._core.values.arrays import Bools, Ints
 from rparity.c50._classifiers import Classifier, DecisionTree, add_votes
 from rparity.c50._conditions import ConditionCoder
 from rparity.c50._costs import starting_weights

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from rparity._errors import DataError, RQuirkWarning, warn
-from rparity.base._arrays import Bools, Floats, Ints
-from rparity.base._frames import row_label
-from rparity.base._vector import Vector, recoded
+from rparity._core.errors import DataError, RQuirkWarning, warn
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.frames import row_label
+from rparity._core.values.vector import Vector, recoded
 from rparity.c50._tree import Rows, Singles
-from rparity.formula._frame import ModelFrame
 
 # Every discrete predictor has this value ahead of its levels.
 NOT_APPLICABLE = "N/A"

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Ints
+from rparity._core.values.arrays import Bools, Ints
 from rparity.c50._prediction import Verdicts, as_written, classify, predict, winners
 from rparity.c50._rules import RuleSet
 from rparity.c50._tree import Singles, Tree, full_leaves, tested_predictors

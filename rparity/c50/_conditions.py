@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Floats
+from rparity._core.values.arrays import Bools, Floats
 from rparity.c50._cases import Cases
 from rparity.c50._information import lg
 from rparity.c50._tree import (

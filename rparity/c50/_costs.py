@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._errors import ArgumentError, RQuirkWarning, listing, warn
-from rparity.base._arrays import Floats
-from rparity.base._frames import as_vector
+from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
+from rparity._core.values.arrays import Floats
+from rparity._core.values.frames import as_vector
 from rparity.c50._cases import Cases
 from rparity.c50._tree import LEAST_WEIGHT, Singles, Tree, errors_as_leaves
 

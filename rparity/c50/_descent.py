@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats
 from rparity.c50._tree import NO_BRANCH, Record, Records, Rows, Singles, Tree, branch_of
 
 # The stages of a visit.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import RQuirkWarning, warn
-from rparity.base._arrays import Ints
+from rparity._core.errors import RQuirkWarning, warn
+from rparity._core.values.arrays import Ints
 from rparity.c50._cases import Cases
 from rparity.c50._classifiers import add_votes
 from rparity.c50._prediction import winners

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import flag, strict, whole_number
-from rparity._errors import ArgumentError, warn
-from rparity._model.call import Call
-from rparity._model.control import resolve_control
-from rparity.base._stream import current_stream
+from rparity._core.arguments import flag, strict, whole_number
+from rparity._core.errors import ArgumentError, warn
+from rparity._core.formula.deparse import deparse
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.request import Request
+from rparity._core.formula.syntax import Argument, Expression, Formula, FunctionCall, Name
+from rparity._core.model.call import Call
+from rparity._core.model.control import resolve_control
+from rparity._core.random.stream import Draws, current_stream, held_stream
 from rparity.c50._cases import read_cases
-from rparity.c50._control import C5_0Control, C50Control
+from rparity.c50._classes import C50Model
+from rparity.c50._controls import C5_0Control, C50Control
 from rparity.c50._costs import cost_matrix, costs_in_force
 from rparity.c50._inputs import Inputs, formula_and_data, model_frame
-from rparity.c50._model import C50Model
 from rparity.c50._result import train
-from rparity.formula._deparse import deparse
-from rparity.formula._quote import call_of
-from rparity.formula._request import Request
-from rparity.formula._syntax import Argument, Expression, Formula, FunctionCall, Name
 
 
 @strict
@@ -65,13 +65,14 @@ def C5_0(
     frame = model_frame(request)
     cases = read_cases(frame)
     matrix = None if costs is None else cost_matrix(costs, cases.schema.levels)
-    control = resolve_control(C5_0, C5_0Control, C50Control, control, controls)
-    if control.bands > 2 and not rules:
-        warn("rule banding only works with rules; 'rules' was changed to TRUE")
-
-    call = _call(request, control, trials, rules, matrix)
     in_force = costs_in_force(matrix, cases.schema.levels)
-    result = train(cases, control, trials, rules or control.bands > 2, in_force)
+    with held_stream() as draws:
+        control = resolve_control(C5_0, C5_0Control, C50Control, control, controls)
+        if control.bands > 2 and not rules:
+            warn("rule banding only works with rules; 'rules' was changed to TRUE")
+        call = _call(request, control, trials, rules, matrix)
+        result = train(cases, control, trials, rules or control.bands > 2, in_force)
+    call = replace(call, draws=Draws(call.draws.start, draws.end), made_factors=frame.made_factors)
     inputs = Inputs(
         predictors=cases.schema.predictors,
         in_terms=frozenset(frame.terms.inputs),
@@ -81,9 +82,7 @@ def C5_0(
         index=frame.index,
         rows=frame.rows,
     )
-    return C50Model(
-        call.finished(frame.made_factors), _echo(call, has_formula), inputs, result, matrix
-    )
+    return C50Model(call, _echo(call, has_formula), inputs, result, matrix)
 
 
 def _formula_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[str | Formula, Any]:
@@ -118,7 +117,7 @@ def _call(
         "control": control if control._r_arguments() else None,
         "costs": None if costs is None else _cost_expression(costs),
     }
-    return Call("C50", "C5.0", request, arguments, start=start)
+    return Call("C50", "C5.0", request, arguments, draws=Draws(start))
 
 
 def _cost_expression(costs: pd.DataFrame) -> Expression:

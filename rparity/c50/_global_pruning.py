@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rparity.base._arrays import Floats, Ints
+from rparity._core.values.arrays import Floats, Ints
 from rparity.c50._cases import Cases
 from rparity.c50._prediction import classify
 from rparity.c50._tree import (

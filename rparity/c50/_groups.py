@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.c50._information import compiled_lg, information, surprise
 from rparity.c50._offers import ABANDONED
 from rparity.c50._tree import NEGLIGIBLE, NO_BRANCH, Record

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Ints
 from rparity.c50._cases import Cases
 from rparity.c50._descent import (
     ARRIVED,

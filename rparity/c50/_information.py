@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Floats
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Floats
 
 _LN_2 = 0.69314718055994530942
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._errors import DataError, FormulaError, RQuirkWarning, listing, warn
-from rparity.base._arrays import Ints
-from rparity.base._frames import as_data_frame, as_vector
-from rparity.base._names import quoted_name
-from rparity.base._vector import Kind, Vector
+from rparity._core.errors import DataError, FormulaError, RQuirkWarning, listing, warn
+from rparity._core.formula.evaluate import Scope
+from rparity._core.formula.frame import ModelFrame, build_frame, numbers_by_row
+from rparity._core.formula.replay import Replay
+from rparity._core.formula.request import Request, row_values
+from rparity._core.formula.rows import checked_na_action, incomplete_rows
+from rparity._core.formula.syntax import Name
+from rparity._core.values.arrays import Ints
+from rparity._core.values.frames import as_data_frame, as_vector
+from rparity._core.values.names import quoted_name
+from rparity._core.values.vector import Kind, Vector
 from rparity.c50._cases import Predictor, encoded
 from rparity.c50._tree import Singles
-from rparity.formula._evaluate import Scope
-from rparity.formula._frame import ModelFrame, build_frame, numbers_by_row
-from rparity.formula._replay import Replay
-from rparity.formula._request import Request, row_values
-from rparity.formula._rows import checked_na_action, incomplete_rows
-from rparity.formula._syntax import Name
 
 _AS_FACTORS: tuple[Kind] = ("logical",)
 

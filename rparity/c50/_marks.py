@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
-from rparity._runtime.kernel import helper
+from rparity._core.runtime.kernel import helper
 
 Words = NDArray[np.uint64]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from rparity.base._format import number_label
+from rparity._core.values.format import number_label
 from rparity.c50._cases import NOT_APPLICABLE, Schema
 from rparity.c50._classifiers import DecisionTree
 from rparity.c50._result import Result

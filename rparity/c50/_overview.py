@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rparity.base._arithmetic import round_to
-from rparity.base._format import format_number, format_numbers, number_label
-from rparity.base._layout import CONSOLE_WIDTH, matrix_lines
-from rparity.c50._control import C50Control
+from rparity._core.values.arithmetic import round_to
+from rparity._core.values.format import format_number, format_numbers, number_label
+from rparity._core.values.layout import CONSOLE_WIDTH, matrix_lines
+from rparity.c50._controls import C50Control
 from rparity.c50._result import Result
 
 

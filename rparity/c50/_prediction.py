@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.c50._costs import expected_costs
 from rparity.c50._tree import (
     ABOVE,

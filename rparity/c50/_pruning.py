@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Floats
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Floats
 from rparity.c50._descent import (
     ARRIVED,
     BRANCHING,

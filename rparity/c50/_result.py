@@ -6,12 +6,12 @@ from datetime import datetime
 
 import numpy as np
 
-from rparity._errors import DataError
-from rparity._runtime.job import Job
+from rparity._core.errors import DataError
+from rparity._core.runtime.job import Job
 from rparity.c50._boosting import Ensemble, boost
 from rparity.c50._cases import Cases
 from rparity.c50._classifiers import Classifier
-from rparity.c50._control import C50Control
+from rparity.c50._controls import C50Control
 from rparity.c50._costs import class_multipliers
 from rparity.c50._sample import training_and_test_rows
 from rparity.c50._tree import Singles

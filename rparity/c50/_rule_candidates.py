@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Bools, Floats
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Bools, Floats
 from rparity.c50._conditions import Condition, ConditionCoder, branch_conditions, lg_factorials
 from rparity.c50._information import compiled_lg
 from rparity.c50._marks import ONE, Words, lowest_mark

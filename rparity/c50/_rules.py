@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.c50._conditions import Condition
 from rparity.c50._prediction import Verdicts, winners, with_digits
 from rparity.c50._tree import Singles

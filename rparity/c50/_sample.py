@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Ints
-from rparity.base._stream import current_stream
+from rparity._core.random.stream import current_stream
+from rparity._core.values.arrays import Bools, Ints
 
 _CELLS = 55
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rparity.base._arrays import Bools
+from rparity._core.values.arrays import Bools
 from rparity.c50._descent import Descent
 from rparity.c50._prediction import classify
 from rparity.c50._tree import (

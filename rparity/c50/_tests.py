@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import DataError
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Bools
+from rparity._core.errors import DataError
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Bools
 from rparity.c50._cases import Cases, Predictor
 from rparity.c50._descent import Descent
 from rparity.c50._groups import MOST_BLOCKS, Blocks, new_blocks, offer_groups

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rparity.base._arrays import Ints
+from rparity._core.values.arrays import Ints
 from rparity.c50._cases import Schema
 from rparity.c50._classifiers import DecisionTree
 from rparity.c50._evaluation import Errors, Evaluation

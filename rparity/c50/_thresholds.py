@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats
 from rparity.c50._descent import Descent
 from rparity.c50._information import compiled_lg, information, surprise
 from rparity.c50._marks import ONE, Words, lowest_mark

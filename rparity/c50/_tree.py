@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Ints
 
 Singles = NDArray[np.float32]
 Rows = NDArray[np.uint32]

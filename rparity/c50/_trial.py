@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rparity._runtime.job import DONE, Job
-from rparity.base._arrays import Bools, Ints
+from rparity._core.runtime.job import DONE, Job
+from rparity._core.values.arrays import Bools, Ints
 from rparity.c50._cases import Cases
-from rparity.c50._control import C50Control
+from rparity.c50._controls import C50Control
 from rparity.c50._costs import relabel
 from rparity.c50._global_pruning import observe_errors, prune_globally
 from rparity.c50._growth import Grower

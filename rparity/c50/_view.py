@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Literal
 
-from rparity._errors import ArgumentError
+from rparity._core.errors import ArgumentError
+from rparity._core.trees.view import Bars, Branch, Node, TreeView
 from rparity.c50._cases import Predictor, Schema
 from rparity.c50._conditions import Condition, branch_conditions
 from rparity.c50._tree import LEAST_WEIGHT, Tree, children, listed
 from rparity.c50._tree_text import weight_text
-from rparity.tree._view import Bars, Branch, Node, TreeView
 
 
 def tree_view(tree: Tree, schema: Schema, subtree: int = 1) -> TreeView:

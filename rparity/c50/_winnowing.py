@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import DataError
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity._core.errors import DataError
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.c50._cases import Cases
 from rparity.c50._costs import starting_weights
 from rparity.c50._prediction import classify

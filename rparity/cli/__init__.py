@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from rparity._errors import RParityError
+from rparity._core.errors import RParityError
 from rparity.cli._options import parse_options
 
 __all__ = ["main"]

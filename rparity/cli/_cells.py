@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rparity._errors import ArgumentError, DataError, warn
+from rparity._core.errors import ArgumentError, DataError, warn
+from rparity._core.formula.syntax import Formula, names_in
+from rparity._core.formula.terms import expand_terms
+from rparity._core.values.decimals import NUMBER
+from rparity._core.values.names import make_names
 from rparity.base._csv import with_decimal_point, with_r_types
-from rparity.base._decimals import NUMBER
-from rparity.base._names import make_names
-from rparity.formula._syntax import Formula, names_in
-from rparity.formula._terms import expand_terms
 
 Rows = dict[int, list[str]]  # by line number
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import choice
-from rparity._errors import ArgumentError, warn
+from rparity._core.arguments import choice
+from rparity._core.errors import ArgumentError, warn
+from rparity._core.runtime.files import replace_file
+from rparity._core.runtime.threads import set_threads
 from rparity._fit import fit
-from rparity._runtime.files import replace_file
-from rparity._runtime.threads import set_threads
 from rparity.base import set_seed
 from rparity.cli._data import read_data
 

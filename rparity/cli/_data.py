@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from rparity import datasets
-from rparity._errors import ArgumentError, DataError, listing, suggestion
+from rparity._core.errors import ArgumentError, DataError, listing, suggestion
+from rparity._core.formula.parser import parse_formula
+from rparity._core.values.frames import as_data_frame, column
+from rparity._core.values.names import make_names
 from rparity.base import factor, load, readRDS
 from rparity.base._csv import read_text
-from rparity.base._frames import as_data_frame, column
-from rparity.base._names import make_names
 from rparity.cli._cells import Reading, delimited_rows, table_of
-from rparity.formula._parser import parse_formula
 
 
 def read_data(options: argparse.Namespace) -> pd.DataFrame:

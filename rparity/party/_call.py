@@ -2,15 +2,15 @@
 
 from typing import Any, Self
 
-from rparity._errors import ArgumentError
-from rparity._model.call import Call
-from rparity.base._arrays import Floats
-from rparity.base._stream import Position
-from rparity.formula._frame import ModelFrame
-from rparity.formula._quote import call_of
-from rparity.formula._request import Request
-from rparity.formula._syntax import Expression, Name
-from rparity.party._control import TreeControl
+from rparity._core.errors import ArgumentError
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.request import Request
+from rparity._core.formula.syntax import Expression, Name
+from rparity._core.model.call import Call
+from rparity._core.random.stream import Position
+from rparity._core.values.arrays import Floats
+from rparity.party._controls import TreeControl
 
 
 class PartyCall(Call):

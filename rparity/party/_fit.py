@@ -6,25 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import strict
-from rparity._ctree.data import (
+from rparity._core.arguments import strict
+from rparity._core.conditional.data import (
     Training,
     level_scores,
     refuse_missing_response,
     refuse_unsupported,
     training_data,
 )
-from rparity._errors import ArgumentError, DataError, FormulaError, RQuirkWarning, listing, warn
-from rparity._model.control import resolve_control
-from rparity.base._arrays import Floats
-from rparity.base._frames import row_label
-from rparity.base._vector import Vector
-from rparity.formula._frame import ModelFrame, build_frame
-from rparity.formula._request import Request
+from rparity._core.errors import (
+    ArgumentError,
+    DataError,
+    FormulaError,
+    RQuirkWarning,
+    listing,
+    warn,
+)
+from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.formula.request import Request
+from rparity._core.model.control import resolve_control
+from rparity._core.random.stream import held_stream
+from rparity._core.values.arrays import Floats
+from rparity._core.values.frames import row_label
+from rparity._core.values.vector import Vector
 from rparity.party._call import PartyCall
-from rparity.party._control import TreeControl, ctree_control
+from rparity.party._classes import BinaryTree
+from rparity.party._controls import TreeControl, ctree_control
 from rparity.party._grower import Grower
-from rparity.party._model import BinaryTree
 
 # The square of a larger value, summed over the rows, is no longer finite.
 _LARGEST_VALUE = 1e75
@@ -60,9 +68,10 @@ def ctree(
     refuse_missing_response(frame, "Drop those rows, for instance with subset='!is.na(y)'.")
     training = training_data(frame, frame.variables, of_levels, as_party=True)
     _check(frame, training, chosen, of_levels)
-    call = PartyCall.of(request, frame, chosen, of_levels)
-    grower = Grower(training, chosen)
-    nodes, fitted = grower.grow()
+    with held_stream() as draws:
+        grower = Grower(training, chosen)
+        nodes, fitted = grower.grow()
+    call = replace(PartyCall.of(request, frame, chosen, of_levels), draws=draws)
     return BinaryTree._of(
         call,
         frame,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import NO_CHILD, Node, Split, Tests, grow, place
-from rparity._errors import RQuirkWarning, warn
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._p_values import warn_of_estimates
-from rparity.party._control import TreeControl
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.nodes import NO_CHILD, Node, Split, Tests, grow, place
+from rparity._core.conditional.p_values import warn_of_estimates
+from rparity._core.errors import RQuirkWarning, warn
+from rparity._core.values.arrays import Floats, Ints
+from rparity.party._controls import TreeControl
 from rparity.party._selection import Tester
 from rparity.party._splits import SplitFinder
 from rparity.party._surrogates import SurrogateFinder

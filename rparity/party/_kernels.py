@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import kernel
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Influence, Response
-from rparity.inference._statistics import PARTY_TOLERANCE, standardised
+from rparity._core.conditional.moments import Influence, Response
+from rparity._core.conditional.statistics import PARTY_TOLERANCE, standardised
+from rparity._core.runtime.kernel import kernel
+from rparity._core.values.arrays import Floats, Ints
 
 
 class Scan(NamedTuple):

@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Moments
-from rparity.inference._p_values import MaximumDistribution, chi_squared_tail
-from rparity.inference._permutations import cases_of, permutations, permuted_sums, quadratic_forms
-from rparity.inference._statistics import PARTY_TOLERANCE, Inverse, party_inverse, z_scores
-from rparity.party._control import TreeControl
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.moments import Moments
+from rparity._core.conditional.p_values import MaximumDistribution, chi_squared_tail
+from rparity._core.conditional.permutations import (
+    cases_of,
+    permutations,
+    permuted_sums,
+    quadratic_forms,
+)
+from rparity._core.conditional.statistics import PARTY_TOLERANCE, Inverse, party_inverse, z_scores
+from rparity._core.values.arrays import Floats, Ints
+from rparity.party._controls import TreeControl
 
 
 class _Quadratic:

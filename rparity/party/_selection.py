@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import Tests
-from rparity._errors import warn
-from rparity.base._arrays import Floats, Ints
-from rparity.base._stream import current_stream
-from rparity.inference._p_values import MaximumDistribution, chi_squared_tail
-from rparity.inference._permutations import pool_draws
-from rparity.inference._statistics import PARTY_TOLERANCE, Statistics, statistics_of
-from rparity.party._control import TreeControl
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.nodes import Tests
+from rparity._core.conditional.p_values import MaximumDistribution, chi_squared_tail
+from rparity._core.conditional.permutations import pool_draws
+from rparity._core.conditional.statistics import PARTY_TOLERANCE, Statistics, statistics_of
+from rparity._core.errors import warn
+from rparity._core.random.stream import current_stream
+from rparity._core.values.arrays import Floats, Ints
+from rparity.party._controls import TreeControl
 from rparity.party._monte_carlo import MonteCarlo
 
 # R's integration takes this many uniforms in a round, for each dimension but one.

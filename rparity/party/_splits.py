@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import Cut, Partition, Split
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Influence, Response, influence_of
-from rparity.inference._statistics import PARTY_TOLERANCE, z_scores
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.moments import Influence, Response, influence_of
+from rparity._core.conditional.nodes import Cut, Partition, Split
+from rparity._core.conditional.statistics import PARTY_TOLERANCE, z_scores
+from rparity._core.values.arrays import Floats, Ints
 from rparity.party._kernels import Scan, scan_cuts, shell_order
 
 _MINPROB = 0.01

@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import Cut
-from rparity._errors import ArgumentError
-from rparity.base._arrays import Bools, Floats, Ints
-from rparity.inference._moments import Response, influence_of
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.moments import Response, influence_of
+from rparity._core.conditional.nodes import Cut
+from rparity._core.errors import ArgumentError
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.party._kernels import shell_order
 from rparity.party._splits import sorted_scan
 

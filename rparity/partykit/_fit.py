@@ -5,23 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import strict
-from rparity._ctree.data import (
+from rparity._core.arguments import strict
+from rparity._core.conditional.data import (
     level_scores,
     refuse_missing_response,
     refuse_unsupported,
     training_data,
 )
-from rparity._errors import ArgumentError, DataError, FormulaError, RQuirkWarning, listing, warn
-from rparity._model.call import Call
-from rparity._model.control import resolve_control
-from rparity.base._frames import row_label
-from rparity.formula._frame import ModelFrame, build_frame
-from rparity.formula._request import Request
-from rparity.partykit._control import CtreeControl, ctree_control
+from rparity._core.errors import (
+    ArgumentError,
+    DataError,
+    FormulaError,
+    RQuirkWarning,
+    listing,
+    warn,
+)
+from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.formula.request import Request
+from rparity._core.model.call import Call
+from rparity._core.model.control import resolve_control
+from rparity._core.random.stream import held_stream
+from rparity._core.values.frames import row_label
+from rparity.partykit._classes import ConstParty
+from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._formula import frame_columns, input_labels, shown_formula
 from rparity.partykit._grower import Grower
-from rparity.partykit._model import ConstParty
 from rparity.partykit._routing import descend
 
 _ARGUMENT_ORDER = ("formula", "data", "subset", "weights", "na.action")
@@ -66,11 +74,12 @@ def ctree(
     _check(frame, labels, chosen)
     training = training_data(frame, labels, of_levels, as_party=False)
     arguments = {"control": chosen if chosen._r_arguments() else None, "scores": of_levels or None}
-    call = Call("partykit", "ctree", request, arguments, _ARGUMENT_ORDER)
-    grower = Grower(training, chosen, frame_columns(frame, labels))
-    nodes = grower.grow(answered)
-    # R sends all rows down the finished tree again, with new draws for missing values.
-    fitted = descend(nodes, training.columns, len(frame))
+    with held_stream() as draws:
+        grower = Grower(training, chosen, frame_columns(frame, labels))
+        nodes = grower.grow(answered)
+        # R sends all rows down the finished tree again, with new draws for missing values.
+        fitted = descend(nodes, training.columns, len(frame))
+    call = Call("partykit", "ctree", request, arguments, _ARGUMENT_ORDER, draws)
     return ConstParty._of(
         call,
         frame,

@@ -1,7 +1,7 @@
 """What partykit makes of a formula: its inputs, and the text that it prints."""
 
-from rparity.formula._frame import ModelFrame
-from rparity.formula._syntax import Chain, Expression, Formula, Group, Number, joined
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.syntax import Chain, Expression, Formula, Group, Number, joined
 
 
 def input_labels(frame: ModelFrame) -> list[str]:

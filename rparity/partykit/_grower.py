@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import Cut, Node, Tests, grow, place
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats, Ints
-from rparity.base._stream import current_stream
-from rparity.base._weighted_sampling import weighted_positions
-from rparity.inference._p_values import warn_of_estimates
-from rparity.partykit._control import CtreeControl
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.nodes import Cut, Node, Tests, grow, place
+from rparity._core.conditional.p_values import warn_of_estimates
+from rparity._core.random.stream import current_stream
+from rparity._core.random.weighted_sampling import weighted_positions
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats, Ints
+from rparity.partykit._controls import CtreeControl
 from rparity.partykit._routing import draw_children
 from rparity.partykit._selection import Tester
 from rparity.partykit._splits import Found, SplitFinder

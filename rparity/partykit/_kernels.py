@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, kernel
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Influence
-from rparity.inference._statistics import (
+from rparity._core.conditional.moments import Influence
+from rparity._core.conditional.statistics import (
     PARTYKIT_TOLERANCE,
     Inverse,
     partykit_inverse,
     quadratic_form,
     standardised,
 )
+from rparity._core.runtime.kernel import helper, kernel
+from rparity._core.values.arrays import Floats, Ints
 
 # A candidate whose quick statistic falls this far short of the best cannot win by rounding.
 _NEAR_TIE = 1e-5

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rparity._ctree.nodes import NO_CHILD, Columns, Node, place
-from rparity.base._arrays import Ints
-from rparity.base._stream import current_stream
-from rparity.base._weighted_sampling import weighted_positions
+from rparity._core.conditional.nodes import NO_CHILD, Columns, Node, place
+from rparity._core.random.stream import current_stream
+from rparity._core.random.weighted_sampling import weighted_positions
+from rparity._core.values.arrays import Ints
 
 
 def draw_children(children: Ints, shares: Sequence[float]) -> Ints:

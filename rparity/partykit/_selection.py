@@ -4,19 +4,24 @@ import math
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Response, influence_of
-from rparity.inference._p_values import MaximumDistribution, chi_squared_log_level
-from rparity.inference._permutations import cases_of, permutations, permuted_sums, quadratic_forms
-from rparity.inference._statistics import (
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.moments import Response, influence_of
+from rparity._core.conditional.p_values import MaximumDistribution, chi_squared_log_level
+from rparity._core.conditional.permutations import (
+    cases_of,
+    permutations,
+    permuted_sums,
+    quadratic_forms,
+)
+from rparity._core.conditional.statistics import (
     PARTYKIT_TOLERANCE,
     Statistics,
     partykit_inverse,
     statistics_of,
     z_scores,
 )
-from rparity.partykit._control import CtreeControl
+from rparity._core.values.arrays import Floats, Ints
+from rparity.partykit._controls import CtreeControl
 from rparity.partykit._kernels import Search, as_stored, group_sums
 from rparity.partykit._splits import Grouping, best_of, largest_group_variance
 

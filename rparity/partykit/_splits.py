@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._ctree.data import Training, Variable
-from rparity._ctree.nodes import NO_CHILD, Cut, Partition, Split
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Influence, Response, influence_of
-from rparity.partykit._control import CtreeControl
+from rparity._core.conditional.data import Training, Variable
+from rparity._core.conditional.moments import Influence, Response, influence_of
+from rparity._core.conditional.nodes import NO_CHILD, Cut, Partition, Split
+from rparity._core.trees.limits import check_subset_search
+from rparity._core.values.arrays import Floats, Ints
+from rparity.partykit._controls import CtreeControl
 from rparity.partykit._kernels import Groups, Search, best_division, group_sums
-from rparity.tree._limits import check_subset_search
 
 # Between two such stretches of a search, Ctrl-C is heard.
 _SUBSETS_PER_CALL = 2**19

@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 
-from rparity._ctree.data import Training
-from rparity._ctree.nodes import NO_CHILD, Cut, Split
-from rparity.base._arrays import Floats, Ints
-from rparity.inference._moments import Response
-from rparity.partykit._control import CtreeControl
+from rparity._core.conditional.data import Training
+from rparity._core.conditional.moments import Response
+from rparity._core.conditional.nodes import NO_CHILD, Cut, Split
+from rparity._core.values.arrays import Floats, Ints
+from rparity.partykit._controls import CtreeControl
 from rparity.partykit._selection import Tester
 from rparity.partykit._splits import SplitFinder
 

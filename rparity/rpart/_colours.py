@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rparity.base._arithmetic import quantiles
-from rparity.base._arrays import Floats
+from rparity._core.values.arithmetic import quantiles
+from rparity._core.values.arrays import Floats
 from rparity.rpart._target import Target
 from rparity.rpart._tree import Tree
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
-from rparity.base._collation import collated
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.collation import collated
 from rparity.rpart._kernels.records import LEFT, Record
 from rparity.rpart._target import Target
 from rparity.rpart._training import Training

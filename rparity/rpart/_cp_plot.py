@@ -5,11 +5,11 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from rparity._errors import ArgumentError
-from rparity.base._format import format_g
+from rparity._core.errors import ArgumentError
+from rparity._core.trees.canvas import INK, axes_or_new
+from rparity._core.values.format import format_g
 from rparity.rpart._cptable import CpTable
 from rparity.rpart._predictions import typical_complexities
-from rparity.tree._canvas import INK, axes_or_new
 
 _MOST_TICKS = 10
 

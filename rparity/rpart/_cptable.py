@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rparity.base._arrays import Floats, Ints
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._tree import Tree
 
 _NAMES = ("CP", "nsplit", "rel error", "xerror", "xstd")

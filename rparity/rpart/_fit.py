@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import choice, flag, strict
-from rparity._errors import ArgumentError, RQuirkWarning, listing, warn
-from rparity._model.call import Call
-from rparity._model.control import resolve_control
-from rparity._runtime.job import Job
-from rparity.base._arrays import Floats, Ints
-from rparity.formula._frame import build_frame
-from rparity.formula._request import Request
-from rparity.rpart._control import RpartControl, rpart_control
+from rparity._core.arguments import choice, flag, strict
+from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
+from rparity._core.formula.frame import build_frame
+from rparity._core.formula.request import Request
+from rparity._core.model.call import Call
+from rparity._core.model.control import resolve_control
+from rparity._core.random.stream import held_stream
+from rparity._core.runtime.job import Job
+from rparity._core.values.arrays import Floats, Ints
+from rparity.rpart._classes import Rpart
+from rparity.rpart._controls import RpartControl, rpart_control
 from rparity.rpart._cptable import CpTable, distinct_complexities
 from rparity.rpart._grower import Grower
-from rparity.rpart._model import Rpart
 from rparity.rpart._predictors import Predictor, predictors_of
 from rparity.rpart._target import METHODS, finite_numbers, target_of
 from rparity.rpart._training import Training
@@ -82,9 +83,9 @@ def rpart(
 
     arguments: dict[str, Any] = {"method": method, "parms": copy.deepcopy(parms), "cost": costs}
     arguments |= settings._r_arguments() if control is None else {"control": settings}
-    call = Call("rpart", "rpart", request, arguments, _R_ORDER)
-    folds = draw_folds(settings.xval, frame.omitted)
-    call = call.finished(frame.made_factors)
+    with held_stream() as draws:
+        folds = draw_folds(settings.xval, frame.omitted)
+    call = Call("rpart", "rpart", request, arguments, _R_ORDER, draws, frame.made_factors)
     tree, table, reached = _fitted(training, folds if folds.size > 1 else folds._replace(size=0))
     if folds.size > 1:
         _warn_of_odd_errors(training)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from rparity._errors import DataError
-from rparity._runtime.job import Job
-from rparity.base._arrays import Bools, Ints
+from rparity._core.errors import DataError
+from rparity._core.runtime.job import Job
+from rparity._core.trees.limits import check_subset_search
+from rparity._core.values.arrays import Bools, Ints
 from rparity.rpart._kernels.entries import (
     ROW,
     SORT_STACK,
@@ -30,7 +31,6 @@ from rparity.rpart._kernels.records import (
 from rparity.rpart._kernels.summaries import summarise
 from rparity.rpart._predictors import Columns, Predictor
 from rparity.rpart._training import Training
-from rparity.tree._limits import check_subset_search
 
 # Each tree in growth has its own copy of the orders. Beyond two trees, they must fit in this.
 _BYTES_FOR_COPIES = 2**27

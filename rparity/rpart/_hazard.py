@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rparity.base._arithmetic import long_cumsum, long_sum, quantiles
-from rparity.base._arrays import Floats
+from rparity._core.values.arithmetic import long_cumsum, long_sum, quantiles
+from rparity._core.values.arrays import Floats
 
 _MOST_INTERVALS = 1000
 

@@ -2,7 +2,7 @@
 
 import string
 
-from rparity.base._format import format_g
+from rparity._core.values.format import format_g
 from rparity.rpart._abbreviation import abbreviated
 from rparity.rpart._components import LEAF
 from rparity.rpart._kernels.records import LEFT, RIGHT, Record

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import whole_number
-from rparity._errors import ArgumentError
-from rparity.base._arrays import Floats
-from rparity.base._format import format_number, format_numbers
+from rparity._core.arguments import whole_number
+from rparity._core.errors import ArgumentError
+from rparity._core.trees.view import Branch, TreeView
+from rparity._core.values.arrays import Floats
+from rparity._core.values.format import format_number, format_numbers
 from rparity.rpart._colours import fills_and_legend
 from rparity.rpart._target import Target
 from rparity.rpart._training import Training
 from rparity.rpart._tree import Tree
 from rparity.rpart._view import bare_view
-from rparity.tree._view import Branch, TreeView
 
 _WITH_SHARE = 100
 _LAST_EXTRA = {"anova": 1, "poisson": 2, "exp": 2, "class": 11}

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from rparity._errors import ArgumentError, RQuirkWarning, warn
-from rparity._runtime.job import Job
-from rparity.base._arithmetic import log
-from rparity.base._arrays import Floats, Ints
-from rparity.base._format import format_numbers
+from rparity._core.errors import ArgumentError, RQuirkWarning, warn
+from rparity._core.runtime.job import Job
+from rparity._core.values.arithmetic import log
+from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.format import format_numbers
 from rparity.rpart._components import full_values, value_names
-from rparity.rpart._control import Xval
+from rparity.rpart._controls import Xval
 from rparity.rpart._grower import Grower
 from rparity.rpart._target import Target
 from rparity.rpart._training import Training

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import FormulaError, RQuirkWarning, warn
-from rparity.base._vector import Vector
-from rparity.formula._frame import ModelFrame
+from rparity._core.errors import FormulaError, RQuirkWarning, warn
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.values.vector import Vector
 from rparity.rpart._kernels.records import COLUMN
 
 

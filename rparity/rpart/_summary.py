@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import long_sum, round_to
-from rparity.base._arrays import Ints
-from rparity.base._format import format_g, format_numbers
-from rparity.base._layout import named_vector_lines, pad, pad_together, text_width, widest
+from rparity._core.values.arithmetic import long_sum, round_to
+from rparity._core.values.arrays import Ints
+from rparity._core.values.format import format_g, format_numbers
+from rparity._core.values.layout import named_vector_lines, pad, pad_together, text_width, widest
 from rparity.rpart._components import full_values
 from rparity.rpart._kernels.records import LEFT, Record, Records
 from rparity.rpart._target import Target

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import choice, number
-from rparity._errors import ArgumentError, DataError, RQuirkWarning, warn
-from rparity.base._arithmetic import exp, long_sum, plain_sum
-from rparity.base._arrays import Bools, Floats
-from rparity.base._frames import row_label
-from rparity.base._vector import Vector
-from rparity.formula._frame import ModelFrame
+from rparity._core.arguments import choice, number
+from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.values.arithmetic import exp, long_sum, plain_sum
+from rparity._core.values.arrays import Bools, Floats
+from rparity._core.values.frames import row_label
+from rparity._core.values.vector import Vector
 from rparity.rpart._hazard import cumulative_hazard
 from rparity.rpart._kernels.records import ANOVA, GINI, INFORMATION, POISSON, Response
 

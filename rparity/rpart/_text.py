@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rparity.base._arithmetic import signif_to
-from rparity.base._collation import collated
-from rparity.base._format import format_g, format_number, format_numbers
-from rparity.base._layout import matrix_lines, pad_together, vector_lines
-from rparity.formula._frame import ModelFrame
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.values.arithmetic import signif_to
+from rparity._core.values.collation import collated
+from rparity._core.values.format import format_g, format_number, format_numbers
+from rparity._core.values.layout import matrix_lines, pad_together, vector_lines
 from rparity.rpart._components import LEAF, variables_of
 from rparity.rpart._cptable import CpTable
 from rparity.rpart._labels import node_labels

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from rparity.base._arrays import Floats
-from rparity.formula._frame import ModelFrame
-from rparity.rpart._control import RpartControl
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.values.arrays import Floats
+from rparity.rpart._controls import RpartControl
 from rparity.rpart._predictors import Predictor
 from rparity.rpart._target import Target
 

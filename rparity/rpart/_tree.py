@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rpart._kernels.records import LEFT, NOWHERE, RIGHT, Record, Records, Store
 from rparity.rpart._kernels.routing import send_down
 from rparity.rpart._predictors import Columns, Predictor

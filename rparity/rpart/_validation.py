@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import ArgumentError, RQuirkWarning, warn
-from rparity.base._arithmetic import plain_sum
-from rparity.base._arrays import Bools, Floats, Ints
-from rparity.base._sampling import draw_from_pool
-from rparity.base._stream import current_stream
-from rparity.rpart._control import Xval
+from rparity._core.errors import ArgumentError, RQuirkWarning, warn
+from rparity._core.random.sampling import draw_from_pool
+from rparity._core.random.stream import current_stream
+from rparity._core.values.arithmetic import plain_sum
+from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity.rpart._controls import Xval
 from rparity.rpart._grower import Grower, Grown
 from rparity.rpart._kernels.errors import Errors, add_errors
 from rparity.rpart._kernels.records import NOISE, NOWHERE, RIGHT

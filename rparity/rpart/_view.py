@@ -1,9 +1,9 @@
 """An rpart tree in the form that rules and pictures take."""
 
+from rparity._core.trees.view import Branch, Node, TreeView
 from rparity.rpart._kernels.records import LEFT, RIGHT, Record
 from rparity.rpart._labels import levels_sent
 from rparity.rpart._tree import Tree
-from rparity.tree._view import Branch, Node, TreeView
 
 
 def bare_view(tree: Tree) -> TreeView:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._errors import ArgumentError, RQuirkWarning, suggestion, warn
-from rparity._model.printout import Printout
-from rparity._runtime.job import Job
-from rparity._runtime.threads import thread_count
-from rparity.base._arrays import Floats, Ints
-from rparity.base._table import TwoWayTable
+from rparity._core.errors import ArgumentError, RQuirkWarning, suggestion, warn
+from rparity._core.results import Printout
+from rparity._core.runtime.job import Job
+from rparity._core.runtime.threads import thread_count
+from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.table import TwoWayTable
 from rparity.rweka._evaluation_text import (
     class_lines,
     confusion_lines,

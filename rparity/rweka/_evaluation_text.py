@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rparity.base._arrays import Floats, Ints
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rweka._numbers import aligned_form, rate_form
 from rparity.rweka._scores import Scores
 

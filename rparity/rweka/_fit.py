@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from rparity._arguments import refuse_unknown, strict
-from rparity._errors import ArgumentError, RQuirkWarning, listing, warn
-from rparity._model.call import Call
-from rparity._model.control import resolve_control
-from rparity.formula._frame import build_frame
-from rparity.formula._request import Request
-from rparity.rweka._control import Weka_control, WekaControl, options_of_words
+from rparity._core.arguments import refuse_unknown, strict
+from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
+from rparity._core.formula.frame import build_frame
+from rparity._core.formula.request import Request
+from rparity._core.model.call import Call
+from rparity._core.model.control import resolve_control
+from rparity.rweka._classes import Id3Tree, J48Tree
+from rparity.rweka._controls import Weka_control, WekaControl, options_of_words
 from rparity.rweka._inputs import Inputs, labels_where
-from rparity.rweka._model import Id3Tree, J48Tree
 from rparity.rweka._tree import Cases
 
 
@@ -45,8 +45,9 @@ def J48(
     frame = build_frame(request, as_factors=["character"])
     inputs, cases = Inputs.of(frame, request, "J48")
     _warn_of_quirks(chosen, inputs, cases)
-    call = Call("RWeka", "J48", request, {"control": None if chosen == WekaControl() else chosen})
-    return J48Tree(call.finished(frame.made_factors), inputs, cases, frame.index, chosen)
+    arguments = {"control": None if chosen == WekaControl() else chosen}
+    call = Call("RWeka", "J48", request, arguments, made_factors=frame.made_factors)
+    return J48Tree(call, inputs, cases, frame.index, chosen)
 
 
 @strict

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Ints
 
 _MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 11, 2**48 - 1
 

@@ -6,10 +6,10 @@ them still on the stack, and no other node's rows need be kept.
 
 import numpy as np
 
-from rparity._runtime.job import Job
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Ints
-from rparity.rweka._control import WekaControl
+from rparity._core.runtime.job import Job
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Ints
+from rparity.rweka._controls import WekaControl
 from rparity.rweka._offers import leading_known
 from rparity.rweka._prune import (
     Pruning,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rparity._runtime.job import Job
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arithmetic import log
-from rparity.base._arrays import Floats
+from rparity._core.runtime.job import Job
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arithmetic import log
+from rparity._core.values.arrays import Floats
 from rparity.rweka._offers import Sample, tabulate, wipe
 from rparity.rweka._rows import Scratch, Stack, assign_ranges, divide
 from rparity.rweka._sums import sum_known, sum_leaf

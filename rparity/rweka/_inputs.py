@@ -8,15 +8,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rparity._errors import DataError, FormulaError, RParityError, RQuirkWarning, listing, warn
-from rparity.base._arrays import Bools, Floats, Ints
-from rparity.base._frames import as_data_frame
-from rparity.base._vector import SECONDS_PER_DAY, Vector
-from rparity.formula._evaluate import Scope
-from rparity.formula._frame import ModelFrame
-from rparity.formula._replay import Replay
-from rparity.formula._request import Request
-from rparity.formula._rows import chosen_rows, incomplete_rows
+from rparity._core.errors import DataError, FormulaError, RParityError, RQuirkWarning, listing, warn
+from rparity._core.formula.evaluate import Scope
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.replay import Replay
+from rparity._core.formula.request import Request
+from rparity._core.formula.rows import chosen_rows, incomplete_rows
+from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.frames import as_data_frame
+from rparity._core.values.vector import SECONDS_PER_DAY, Vector
 from rparity.rweka._tree import NUMERIC, Cases
 
 # Weka holds a moment in milliseconds since 1970.

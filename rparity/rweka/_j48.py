@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rparity._errors import DataError
-from rparity._runtime.job import Job
-from rparity._runtime.kernel import lean_kernel
-from rparity.base._arrays import Floats, Ints
-from rparity.rweka._control import WekaControl
+from rparity._core.errors import DataError
+from rparity._core.runtime.job import Job
+from rparity._core.runtime.kernel import lean_kernel
+from rparity._core.values.arrays import Floats, Ints
+from rparity.rweka._controls import WekaControl
 from rparity.rweka._folds import JavaRandom, all_but, stratified_folds
 from rparity.rweka._grow import grow
 from rparity.rweka._predict import leaf_weights, shares_of

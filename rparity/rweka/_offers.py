@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rweka._rows import Rows
 from rparity.rweka._sums import add, clear
 from rparity.rweka._tree import EPSILON, LN2, TOTAL, Record, exceeds, reaches

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import log, plain_sum
-from rparity.base._arrays import Bools, Floats, Ints
+from rparity._core.values.arithmetic import log, plain_sum
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rweka._tree import LN2
 
 _LEAST_PROBABILITY = 5e-324

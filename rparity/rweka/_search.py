@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats
-from rparity.rweka._control import WekaControl
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats
+from rparity.rweka._controls import WekaControl
 from rparity.rweka._offers import (
     OFFER,
     Sample,

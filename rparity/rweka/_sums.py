@@ -6,8 +6,8 @@ differently, and that can change which of two equally likely classes is predicte
 
 import numpy as np
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rweka._rows import Rows
 from rparity.rweka._tree import CUT, ONE_LEVEL, TOTAL, Cases, Tree, branch_of
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rparity.base._arrays import Ints
-from rparity.rweka._control import WekaControl
+from rparity._core.values.arrays import Ints
+from rparity.rweka._controls import WekaControl
 from rparity.rweka._inputs import Column
 from rparity.rweka._numbers import fixed_form, java_form, weight_form
 from rparity.rweka._tree import CUT, EPSILON, ONE_LEVEL, TOTAL, Tree, leaders

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rparity.base._format import format_g, format_number
+from rparity._core.trees.view import Bars, Branch, Node, TreeView
+from rparity._core.values.format import format_g, format_number
 from rparity.rweka._inputs import MILLISECONDS, Column
 from rparity.rweka._predict import node_probabilities
 from rparity.rweka._text import leaf_counts, printed_classes
 from rparity.rweka._tree import CUT, ONE_LEVEL, TOTAL, Tree
-from rparity.tree._view import Bars, Branch, Node, TreeView
 
 
 def tree_view(

@@ -1,13 +1,16 @@
 """Linear and generalised linear models: `lm` and `glm` of R's package stats."""
 
-from rparity.formula import model_frame, model_matrix
-from rparity.formula._contrasts import (
+from rparity._core.formula.contrasts import (
     contr_helmert,
     contr_poly,
     contr_SAS,
     contr_sum,
     contr_treatment,
 )
+from rparity._core.formula.model_frame import model_frame
+from rparity._core.formula.model_matrix import model_matrix
+from rparity.stats import _classical
+from rparity.stats._classical import *  # noqa: F403
 from rparity.stats._control import glm_control
 from rparity.stats._families import (
     Gamma,
@@ -19,10 +22,13 @@ from rparity.stats._families import (
     quasipoisson,
 )
 from rparity.stats._glm import glm
-from rparity.stats._lm import lm
+from rparity.stats._glm_model import Glm
+from rparity.stats._lm import Lm, lm
 
 __all__ = [
     "Gamma",
+    "Glm",
+    "Lm",
     "binomial",
     "contr_SAS",
     "contr_helmert",
@@ -40,3 +46,4 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
 ]
+__all__ += _classical.__all__

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rparity._errors import ArgumentError, DataError, listing, warn
-from rparity.base._arithmetic import long_sum
-from rparity.formula._deparse import deparse_lines
+from rparity._core.errors import ArgumentError, DataError, listing, warn
+from rparity._core.formula.deparse import deparse_lines
+from rparity._core.values.arithmetic import long_sum
 from rparity.stats._fit import Fit
 from rparity.stats._significance import chi_squared_column, chosen_test, f_column, ratio, score
 from rparity.stats._tables import Anova, Column

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from rparity._runtime.job import Job
+from rparity._core.runtime.job import Job
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rparity._errors import DataError, listing, warn
-from rparity.base._arrays import Bools, Floats
-from rparity.base._frames import row_label
-from rparity.formula._contrasts import Contrast
-from rparity.formula._design import Design, plan_design
-from rparity.formula._frame import ModelFrame, build_frame
-from rparity.formula._request import Request
+from rparity._core.errors import DataError, listing, warn
+from rparity._core.formula.contrasts import Contrast
+from rparity._core.formula.design import Design, plan_design
+from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.formula.request import Request
+from rparity._core.values.arrays import Bools, Floats
+from rparity._core.values.frames import row_label
 from rparity.stats._distributions import Response
 from rparity.stats._families import Family
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import number
-from rparity._errors import ArgumentError, DataError, RParityError, RWarning
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
-from rparity.base._frames import column
-from rparity.base._vector import Vector
-from rparity.formula._design import INTERCEPT
-from rparity.formula._syntax import Name, names_in
+from rparity._core.arguments import number
+from rparity._core.errors import ArgumentError, DataError, RParityError, RWarning
+from rparity._core.formula.design import INTERCEPT
+from rparity._core.formula.syntax import Name, names_in
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.frames import column
+from rparity._core.values.vector import Vector
 from rparity.stats._distributions import binomial_log_densities, binomial_trials
 from rparity.stats._fit import Fit
 from rparity.stats._predict import rows_of

@@ -4,9 +4,9 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from rparity._arguments import flag, number, strict, truncated
-from rparity._errors import ArgumentError
-from rparity._model.control import Control
+from rparity._core.arguments import flag, number, strict, truncated
+from rparity._core.errors import ArgumentError
+from rparity._core.model.control import Control
 
 _DESCENT_STEPS = 10_000
 

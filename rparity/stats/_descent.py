@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rparity._errors import warn
-from rparity._runtime.job import Job
-from rparity.base._arrays import Floats
+from rparity._core.errors import warn
+from rparity._core.runtime.job import Job
+from rparity._core.values.arrays import Floats
 from rparity.stats._blocks import one_blas_thread
 from rparity.stats._control import GlmControl
 from rparity.stats._estimate import Estimate

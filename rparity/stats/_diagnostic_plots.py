@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import special
 
-from rparity._arguments import whole_number
-from rparity._errors import ArgumentError
-from rparity.base._arithmetic import quantiles
-from rparity.base._arrays import Floats
-from rparity.base._frames import row_name
+from rparity._core.arguments import whole_number
+from rparity._core.errors import ArgumentError
+from rparity._core.trees.canvas import axes_or_new, plain
+from rparity._core.values.arithmetic import quantiles
+from rparity._core.values.arrays import Floats
+from rparity._core.values.frames import row_name
 from rparity.stats._fit import Fit
 from rparity.stats._influence import Influence
-from rparity.tree._canvas import axes_or_new, plain
 
 _GUIDE: dict[str, Any] = {"color": "grey", "linestyle": ":", "linewidth": 1}
 _COOK_LEVELS = (0.5, 1.0)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
 from rparity.stats._links import all_positive
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import FitError
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
+from rparity._core.errors import FitError
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
 from rparity.stats._distributions import Response
 from rparity.stats._least_squares import Solution, product, solve
 

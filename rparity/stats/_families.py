@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rparity._arguments import choice, strict
-from rparity._errors import ArgumentError
-from rparity._model.printout import Printout
-from rparity.base._arrays import Floats
-from rparity.formula._quote import call_of
-from rparity.formula._syntax import Expression, Name
+from rparity._core.arguments import choice, strict
+from rparity._core.errors import ArgumentError
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.syntax import Expression, Name
+from rparity._core.results import Printout
+from rparity._core.values.arrays import Floats
 from rparity.stats._distributions import DISTRIBUTIONS, Distribution
 from rparity.stats._links import LINKS, Link
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from rparity._errors import DataError, RQuirkWarning, listing, warn
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Bools, Floats
-from rparity.formula._contrasts import Contrast
-from rparity.formula._frame import ModelFrame
-from rparity.formula._request import Request
+from rparity._core.errors import DataError, RQuirkWarning, listing, warn
+from rparity._core.formula.contrasts import Contrast
+from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.request import Request
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Bools, Floats
 from rparity.stats._blocks import one_blas_thread
 from rparity.stats._cases import Cases, is_fractional, prepare_cases
 from rparity.stats._control import GlmControl

@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
 
-from rparity._errors import DataError, listing
-from rparity.base._arrays import Floats
-from rparity.base._vector import Vector
-from rparity.formula._syntax import names_in
+from rparity._core.errors import DataError, listing
+from rparity._core.formula.syntax import names_in
+from rparity._core.trees.canvas import INK, axes_or_new, plain
+from rparity._core.values.arrays import Floats
+from rparity._core.values.vector import Vector
 from rparity.stats._classifier import (
     checked_threshold,
     class_labels,
@@ -23,7 +24,6 @@ from rparity.stats._classifier import (
     require_own_predictions,
 )
 from rparity.stats._fit import Fit
-from rparity.tree._canvas import INK, axes_or_new, plain
 
 _FAILURE, _SUCCESS = "#D55E00", "#0072B2"
 _SHADES = LinearSegmentedColormap.from_list("probability", [_FAILURE, "white", _SUCCESS])

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from rparity._arguments import choice, flag, strict
-from rparity._model.control import resolve_control
-from rparity.formula._contrasts import checked_contrasts
-from rparity.formula._design import check_contrasts
-from rparity.formula._request import Request
+from rparity._core.arguments import choice, flag, strict
+from rparity._core.formula.contrasts import checked_contrasts
+from rparity._core.formula.design import check_contrasts
+from rparity._core.formula.request import Request
+from rparity._core.model.control import resolve_control
 from rparity.stats._control import GlmControl, glm_control
 from rparity.stats._families import Family, as_family
 from rparity.stats._glm_fit import GlmOptions, starting_values

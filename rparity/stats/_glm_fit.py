@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rparity._errors import ArgumentError, listing, warn
-from rparity._model.call import Call
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
-from rparity.base._frames import as_vector
-from rparity.base._vector import Vector
-from rparity.formula._contrasts import Contrast
-from rparity.formula._evaluate import Scope
-from rparity.formula._frame import numbers_by_row
-from rparity.formula._request import Request
+from rparity._core.errors import ArgumentError, listing, warn
+from rparity._core.formula.contrasts import Contrast
+from rparity._core.formula.evaluate import Scope
+from rparity._core.formula.frame import numbers_by_row
+from rparity._core.formula.request import Request
+from rparity._core.model.call import Call
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.frames import as_vector
+from rparity._core.values.vector import Vector
 from rparity.stats._cases import Cases, checked_matrix, prepare_cases
 from rparity.stats._control import GlmControl
 from rparity.stats._descent import gradient_descent

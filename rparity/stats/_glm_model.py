@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice, flag, number
-from rparity._errors import ArgumentError, RQuirkWarning, warn
-from rparity.formula._request import Request
+from rparity._core.arguments import choice, flag, number
+from rparity._core.errors import ArgumentError, RQuirkWarning, warn
+from rparity._core.formula.request import Request
 from rparity.stats._anova import comparable, comparison, deviance_table
 from rparity.stats._classifier import boundary, classes, cost_history, row_costs
 from rparity.stats._control import GlmControl

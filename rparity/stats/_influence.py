@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
 from rparity.stats._fit import Fit
 from rparity.stats._least_squares import leverages
 from rparity.stats._links import EPSILON

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rparity._arguments import choice, whole_number
-from rparity._errors import FitError
-from rparity._runtime.job import Job
-from rparity.base._arrays import Floats
+from rparity._core.arguments import choice, whole_number
+from rparity._core.errors import FitError
+from rparity._core.runtime.job import Job
+from rparity._core.values.arrays import Floats
 from rparity.stats._blocks import one_blas_thread
 from rparity.stats._fit import Fit
 from rparity.stats._scoring import Likelihood, first_point, fisher_scoring

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from rparity.base._arrays import Floats, Ints
-from rparity.formula._householder import Householder
+from rparity._core.formula.householder import Householder
+from rparity._core.values.arrays import Floats, Ints
 from rparity.stats._blocks import one_blas_thread, over_rows, pieces
 from rparity.stats._links import EPSILON
 

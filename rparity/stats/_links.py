@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from rparity.base._arrays import Floats
+from rparity._core.values.arrays import Floats
 
 EPSILON = sys.float_info.epsilon
 _LOGIT_LIMIT = 30

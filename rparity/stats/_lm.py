@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice, flag, number, strict
-from rparity._errors import ArgumentError
-from rparity._model.call import Call
-from rparity.formula._contrasts import Contrast, checked_contrasts
-from rparity.formula._design import check_contrasts
-from rparity.formula._request import Request
+from rparity._core.arguments import choice, flag, number, strict
+from rparity._core.errors import ArgumentError
+from rparity._core.formula.contrasts import Contrast, checked_contrasts
+from rparity._core.formula.design import check_contrasts
+from rparity._core.formula.request import Request
+from rparity._core.model.call import Call
 from rparity.stats._anova import comparable, comparison, variance_table
 from rparity.stats._cases import checked_matrix, prepare_cases
 from rparity.stats._estimate import least_squares

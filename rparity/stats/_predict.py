@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from rparity._arguments import choice
-from rparity._errors import DataError, warn
-from rparity.base._arithmetic import column_mean
-from rparity.base._arrays import Floats
-from rparity.base._vector import Vector
-from rparity.formula._evaluate import Scope
-from rparity.formula._frame import numbers_by_row, total_offset
-from rparity.formula._request import row_values
+from rparity._core.arguments import choice
+from rparity._core.errors import DataError, warn
+from rparity._core.formula.evaluate import Scope
+from rparity._core.formula.frame import numbers_by_row, total_offset
+from rparity._core.formula.request import row_values
+from rparity._core.values.arithmetic import column_mean
+from rparity._core.values.arrays import Floats
+from rparity._core.values.vector import Vector
 from rparity.stats._fit import Fit
 from rparity.stats._least_squares import product, squared_lengths
 from rparity.stats._significance import confidence_level, t_quantiles

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import choice, flag, number, whole_number
-from rparity._errors import ArgumentError, DataError, warn
-from rparity._model.call import Call
-from rparity._model.model import Model
-from rparity.formula._deparse import r_code
-from rparity.formula._model_frame import model_frame
-from rparity.formula._model_matrix import labelled_matrix
-from rparity.formula._parser import parse_formula
-from rparity.formula._request import Request
-from rparity.formula._syntax import Formula
-from rparity.formula._update import updated_terms
+from rparity._core.arguments import choice, flag, number, whole_number
+from rparity._core.errors import ArgumentError, DataError, warn
+from rparity._core.formula.deparse import r_code
+from rparity._core.formula.model_frame import model_frame
+from rparity._core.formula.model_matrix import labelled_matrix
+from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.request import Request
+from rparity._core.formula.syntax import Formula
+from rparity._core.formula.update import updated_terms
+from rparity._core.model.call import Call
+from rparity._core.model.model import Model
+from rparity._core.model.probe import Probe
 from rparity.stats._families import Family
 from rparity.stats._fit import Fit
 from rparity.stats._influence import Influence, of_weighted_rows
@@ -188,6 +189,11 @@ class Regression(Model):
     def BIC(self, *others: "Regression") -> Any:
         """Schwarz's criterion; with other models, a table of all."""
         return self._criteria("BIC", others, None)
+
+    def _probes(self) -> list[Probe]:
+        from rparity.stats._probes import probes
+
+        return probes(self)
 
     def _criteria(self, name: str, others: Sequence["Regression"], k: float | None) -> Any:
         self._fits_with(others)

@@ -1,25 +1,12 @@
 """Results that are lists in R: their components are attributes, and also items."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 
-from rparity._errors import ArgumentError, suggestion
-from rparity.base._format import format_number
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Components:
-    """`result.se_fit` is also `result["se.fit"]`."""
-
-    def __getitem__(self, name: str) -> Any:
-        names = [field.name for field in fields(self) if not field.name.startswith("_")]
-        if (spelling := str(name).replace(".", "_")) not in names:
-            raise ArgumentError(f"The result has no component {name!r}.{suggestion(name, names)}")
-        return getattr(self, spelling)
-
-    __iter__ = None  # `__getitem__` does not make it a sequence
+from rparity._core.results import Components
+from rparity._core.values.format import format_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from rparity._errors import ArgumentError, listing
-from rparity.formula._parser import parse_formula
-from rparity.formula._syntax import DOT, Expression, Formula
-from rparity.formula._terms import Terms, expand_terms
-from rparity.formula._update import term_expression, updated_terms
+from rparity._core.errors import ArgumentError, listing
+from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.syntax import DOT, Expression, Formula
+from rparity._core.formula.terms import Terms, expand_terms
+from rparity._core.formula.update import term_expression, updated_terms
 
 
 class Candidate(NamedTuple):

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._errors import FitError, warn
-from rparity._runtime.job import Job
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
-from rparity.base._format import format_number
+from rparity._core.errors import FitError, warn
+from rparity._core.runtime.job import Job
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.format import format_number
 from rparity.stats._blocks import one_blas_thread, over_rows
 from rparity.stats._control import GlmControl
 from rparity.stats._distributions import Response

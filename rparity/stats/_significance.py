@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from rparity._arguments import choice, number
-from rparity._errors import ArgumentError
-from rparity.base._arithmetic import long_sum
-from rparity.base._arrays import Floats
-from rparity.base._format import format_numbers
+from rparity._core.arguments import choice, number
+from rparity._core.errors import ArgumentError
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.format import format_numbers
 from rparity.stats._control import GlmControl
 from rparity.stats._distributions import Response
 from rparity.stats._estimate import Estimate

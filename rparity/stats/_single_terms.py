@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rparity._arguments import number
-from rparity._errors import RQuirkWarning, listing, warn
-from rparity._runtime.job import Job
-from rparity.base._arrays import Floats
-from rparity.base._format import format_number
-from rparity.formula._update import change_of_terms, updated_terms
+from rparity._core.arguments import number
+from rparity._core.errors import RQuirkWarning, listing, warn
+from rparity._core.formula.update import change_of_terms, updated_terms
+from rparity._core.runtime.job import Job
+from rparity._core.values.arrays import Floats
+from rparity._core.values.format import format_number
 from rparity.stats._anova import formula_lines
 from rparity.stats._cases import Cases, checked_matrix
 from rparity.stats._fit import Fit, gaussian_misfit

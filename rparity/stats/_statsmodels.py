@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from rparity.formula._model_matrix import labelled_matrix
+from rparity._core.formula.model_matrix import labelled_matrix
 from rparity.stats._families import Family
 from rparity.stats._fit import Fit
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from rparity._arguments import choice, refuse_unknown
-from rparity._errors import DataError, FitError, RQuirkWarning, warn
-from rparity.base._arithmetic import round_to
-from rparity.base._format import format_number
-from rparity.formula._syntax import Formula
-from rparity.formula._terms import Terms
-from rparity.formula._update import change_of_terms, updated_terms
+from rparity._core.arguments import choice, refuse_unknown
+from rparity._core.errors import DataError, FitError, RQuirkWarning, warn
+from rparity._core.formula.syntax import Formula
+from rparity._core.formula.terms import Terms
+from rparity._core.formula.update import change_of_terms, updated_terms
+from rparity._core.values.arithmetic import round_to
+from rparity._core.values.format import format_number
 from rparity.stats._anova import formula_lines
 from rparity.stats._fit import Fit
 from rparity.stats._scope import Candidate, addable, candidates_of, droppable, in_scope

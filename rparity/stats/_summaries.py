@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rparity._errors import warn
-from rparity._model.printout import Printout
-from rparity.base._arithmetic import long_sum, mean, variance
+from rparity._core.errors import warn
+from rparity._core.results import Printout
+from rparity._core.values.arithmetic import long_sum, mean, variance
 from rparity.stats._families import Family
 from rparity.stats._fit import Fit
 from rparity.stats._results import Components

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from rparity._model.printout import Printout
-from rparity.base._arithmetic import round_to, zap_small
-from rparity.base._format import format_numbers, format_p_values
-from rparity.base._layout import matrix_lines, pad_together
+from rparity._core.results import Printout
+from rparity._core.values.arithmetic import round_to, zap_small
+from rparity._core.values.format import format_numbers, format_p_values
+from rparity._core.values.layout import matrix_lines, pad_together
 
 Column = Sequence[float | None]
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rparity.base._arithmetic import quantiles, round_to, signif_to, zap_small
-from rparity.base._format import format_g, format_number, format_numbers, format_p_values
-from rparity.base._frames import row_name
-from rparity.base._layout import matrix_lines, named_vector_lines, pad_together
+from rparity._core.values.arithmetic import quantiles, round_to, signif_to, zap_small
+from rparity._core.values.format import format_g, format_number, format_numbers, format_p_values
+from rparity._core.values.frames import row_name
+from rparity._core.values.layout import matrix_lines, named_vector_lines, pad_together
 from rparity.stats._fit import Fit
 from rparity.stats._significance import f_tail
 from rparity.stats._tables import coefficient_lines

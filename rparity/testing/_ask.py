@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._arguments import number
-from rparity.base._frames import column, row_name
+from rparity._core.arguments import number
+from rparity._core.model.probe import PROBE_SEED, Answer, Probe
+from rparity._core.values.frames import column, row_name
 from rparity.testing._errors import RError
-from rparity.testing._probe import PROBE_SEED, Answer, Probe
 from rparity.testing._question import Question
 from rparity.testing._rscript import find_rscript, run_rscript
 

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from rparity._arguments import strict
-from rparity._errors import ArgumentError
-from rparity._model.model import Model
+from rparity._core.arguments import strict
+from rparity._core.errors import ArgumentError
+from rparity._core.model.model import Model
 from rparity.testing._ask import DEFAULT_TIMEOUT, ask
 from rparity.testing._errors import GoldenFileError
 from rparity.testing._golden import check_golden
@@ -47,7 +47,7 @@ def assert_matches_r(
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError(f"path must name the golden file, not {path!r}.")
     question = question_about(model)
-    if model._call.draws and not model._call.start.chosen:
+    if model._call.draws and not model._call.draws.start.chosen:
         raise GoldenFileError(
             "The fit drew random numbers without a seed, so no later run could repeat it. "
             "Call set_seed(1) before the fit, or fit inside `with seeded(1):`."

@@ -1,6 +1,6 @@
 """What can go wrong in a comparison with R."""
 
-from rparity._errors import RParityError
+from rparity._core.errors import RParityError
 
 
 class RError(RParityError, RuntimeError):

@@ -5,10 +5,10 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rparity._runtime.files import replace_file
+from rparity._core.model.probe import Answer
+from rparity._core.runtime.files import replace_file
 from rparity.testing._ask import Reply
 from rparity.testing._errors import GoldenFileError
-from rparity.testing._probe import Answer
 
 FORMAT = "rparity golden file"
 FORMAT_VERSION = 1

@@ -1,35 +1,25 @@
 """All that R is asked about one fit, and the facts by which that fit is recognised."""
 
 import hashlib
-import importlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rparity._errors import ArgumentError
-from rparity._model.call import Call, seed_code
-from rparity._model.control import Control
-from rparity._model.model import Model
-from rparity.base._frames import column
-from rparity.base._stream import Position, Stream
-from rparity.base._vector import Vector
-from rparity.formula._deparse import r_code
-from rparity.formula._quote import quote
-from rparity.testing._probe import PROBE_SEED, Probe, exact
+from rparity._core.errors import ArgumentError
+from rparity._core.formula.deparse import r_code
+from rparity._core.formula.quote import quote
+from rparity._core.formula.syntax import FunctionCall
+from rparity._core.model.call import Call, seed_code
+from rparity._core.model.engines import ENGINES
+from rparity._core.model.model import Model
+from rparity._core.model.probe import Probe, start_in_r
+from rparity._core.values.frames import column
+from rparity._core.values.vector import Vector
 
-# The module of `_engines` that lists each engine's probes.
-_PROBE_MODULES = {
-    "rpart": "rpart",
-    "ctree": "party",
-    "partykit": "partykit",
-    "c50": "c50",
-    "j48": "rweka",
-    "lm": "stats",
-    "glm": "stats",
-}
+_CONTROL_ARGUMENTS = ("control", "controls")
 _LONGEST_FACT = 200
 
 
@@ -59,36 +49,26 @@ def question_about(model: Model, probes: Sequence[Probe] | None = None) -> Quest
     """The fit of `model` in R, with the standard probes of its engine unless others are given."""
     if not isinstance(model, Model):
         raise ArgumentError(f"model must be fitted by rparity, not a {type(model).__name__}.")
-    if model.engine not in _PROBE_MODULES:
+    if ENGINES[model.engine].r_package is None:
         raise ArgumentError(f"R has no engine {model.engine!r}, so there is nothing to compare.")
     call = model._call
-    if probes is None:
-        module = f"rparity.testing._engines.{_PROBE_MODULES[model.engine]}"
-        probes = importlib.import_module(module).probes(model)
+    model._require_data("A comparison with R")
+    probes = model._probes() if probes is None else probes
     return Question(
         probes=probes,
-        code=f"{call.to_r(start=_start(call))}\n.next_draw <- runif(1)",
+        code=f"{call.to_r(start=start_in_r(call))}\n.next_draw <- runif(1)",
         packages=call.packages,
         frames={"data": call.request.data[call.request.used_columns]},
         call_facts=_call_facts(call),
     )
 
 
-def next_draw(model: Model) -> Probe:
-    """Whether the fit used up exactly R's random numbers, so that a script stays in step."""
-    start = _start(model._call)
-    after = replace(start, draws=start.draws + model._call.draws)
-    return exact("next random number", ".next_draw", lambda: Stream(after).uniform())
-
-
-def _start(call: Call) -> Position:
-    return call.start if call.draws else Position(PROBE_SEED)
-
-
 def _call_facts(call: Call) -> dict[str, str]:
     values: dict[str, Any] = {}
     for name, value in call.given().items():
-        values |= value._r_arguments() if isinstance(value, Control) else {name: value}
+        quoted = quote(value) if name in _CONTROL_ARGUMENTS else None
+        # Controls count one by one, so that it does not matter how they were passed.
+        values |= dict(quoted.arguments) if isinstance(quoted, FunctionCall) else {name: value}
     del values["data"]
     values |= {f"env {name}": value for name, value in call.request.env.items()}
     facts = {"function": f"{call.package}::{call.function}"}
@@ -96,7 +76,7 @@ def _call_facts(call: Call) -> dict[str, str]:
         code = r_code(quote(value))
         facts[name] = code if name == "formula" or len(code) <= _LONGEST_FACT else _hash(code)
     if call.draws:
-        facts["seed"] = "; ".join(line.partition("  #")[0] for line in seed_code(call.start))
+        facts["seed"] = "; ".join(line.partition("  #")[0] for line in seed_code(call.draws.start))
     if call.steps:
         facts["then"] = "; ".join(map(r_code, call.steps))
     return facts

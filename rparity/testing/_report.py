@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rparity._errors import RParityError
-from rparity._model.printout import Printout
-from rparity.base._layout import pad, widest
+from rparity._core.errors import RParityError
+from rparity._core.model.probe import Answer, Probe
+from rparity._core.results import Printout
+from rparity._core.values.layout import pad, widest
 from rparity.testing._ask import Reply
 from rparity.testing._last_digits import differing_lines
-from rparity.testing._probe import Answer, Probe
 from rparity.testing._question import Question
 
 _CONTEXT = 2

@@ -7,9 +7,9 @@ import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
+from rparity._core.model.probe import Probe, labels, numbers, text
 from rparity.rpart import Rpart
-from rparity.testing._engines import rpart as standard
-from rparity.testing._probe import Probe, labels, numbers, text
+from rparity.rpart import _probes as standard
 
 RESPONSES = [
     *("two", "two", "several", "several", "grade", "number", "number", "positive"),

@@ -7,8 +7,8 @@ import pandas as pd
 
 from problems import Problem
 from problems.data import random_data, some_inputs, some_options
-from rparity.testing._engines import rweka
-from rparity.testing._probe import Probe, exact, numbers, text
+from rparity._core.model.probe import Probe, exact, numbers, text
+from rparity.rweka import _probes as rweka
 
 RESPONSES = ["two", "several", "grade", "factor(count)", "I(number > 0)", "word"]
 TERMS = ["log(positive)", "I(smooth^2)", "cut(exposure, 4)", "day", "tiny", "wild", "code", "town"]

@@ -11,12 +11,12 @@ import numpy as np
 
 from problems import Problem
 from problems.data import random_data, some_options
+from rparity._core.model.probe import Probe, numbers, text
+from rparity.stats import _probes as standard
 from rparity.stats._families import Family
 from rparity.stats._scope import addable, in_scope
 from rparity.testing import Report
 from rparity.testing._ask import ask_all
-from rparity.testing._engines import stats as standard
-from rparity.testing._probe import Probe, numbers, text
 from rparity.testing._question import question_about
 from rparity.testing._report import compare
 

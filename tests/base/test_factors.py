@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, base, datasets
+from rparity._core.model.probe import labels, text
 from rparity.base import cut, factor, prop_table, relevel, table
-from rparity.testing._probe import labels, text
 
 ASCII = [
     "_z",

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from rparity import DataError, datasets
+from rparity._core.model.probe import exact, labels
+from rparity._core.values.frames import column, row_name
+from rparity._core.values.names import quoted_text
 from rparity.base import load, read_csv, read_csv2, readRDS
-from rparity.base._frames import column, row_name
-from rparity.base._names import quoted_text
-from rparity.testing._probe import exact, labels
 
 FILES = Path(__file__).parents[1] / "fixtures" / "files"
 R_CLASSES = {"double": "numeric", "date": "Date", "datetime": "POSIXct"}

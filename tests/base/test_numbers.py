@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from rparity import base
-from rparity.base._decimals import exact_literal
-from rparity.base._layout import matrix_lines, named_vector_lines, vector_lines
-from rparity.testing._probe import exact, labels, text
+from rparity._core.model.probe import exact, labels, text
+from rparity._core.values.decimals import exact_literal
+from rparity._core.values.layout import matrix_lines, named_vector_lines, vector_lines
 
 _digits = np.random.default_rng(0).integers(-99999, 99999, 120)
 TIES = pd.DataFrame({"x": [float(f"{d // 10}5e{i % 12 - 8}") for i, d in enumerate(_digits)]})

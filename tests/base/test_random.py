@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, RWarning, seeded, set_seed
+from rparity._core.model.probe import exact
 from rparity.base import rbinom, rnorm, runif, sample
-from rparity.testing._probe import exact
 
 TIED = [1, 2, 2, 3, 1, 2, 3]
 MANY = [(7 * i) % 11 + 1 for i in range(1, 301)]

@@ -18,7 +18,7 @@ from rparity import (
     datasets,
     seeded,
 )
-from rparity.base._stream import Position
+from rparity._core.random.stream import Position
 from rparity.c50 import C5_0, C5_0Control
 from rparity.c50._groups import MOST_BLOCKS
 from rparity.c50._tree import LEAF

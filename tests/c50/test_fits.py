@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from rparity import DataError, RQuirkWarning, RWarning, datasets
+from rparity._core.model.probe import labels, numbers, text
 from rparity.base import runif
 from rparity.c50 import C5_0, C5_0Control
-from rparity.testing._probe import labels, numbers, text
 from scripts.problems.data import INPUTS, random_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")

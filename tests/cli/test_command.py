@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from rparity import datasets, fit, set_seed
+from rparity.c50._probes import CLOCK
 from rparity.cli import main
-from rparity.testing._engines.c50 import CLOCK
 from tests.engines import ALL, fitted, passengers
 
 

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, FormulaError, RWarning
+from rparity._core.formula.deparse import deparse, deparse_lines
+from rparity._core.formula.evaluate import Scope
+from rparity._core.formula.frame import build_frame
+from rparity._core.formula.parser import parse_expression, parse_formula
+from rparity._core.formula.request import Request
+from rparity._core.formula.terms import expand_terms
+from rparity._core.model.probe import exact, labels, numbers
 from rparity.formula import model_frame
-from rparity.formula._deparse import deparse, deparse_lines
-from rparity.formula._evaluate import Scope
-from rparity.formula._frame import build_frame
-from rparity.formula._parser import parse_expression, parse_formula
-from rparity.formula._request import Request
-from rparity.formula._terms import expand_terms
-from rparity.testing._probe import exact, labels, numbers
 
 DATA = pd.DataFrame(
     {

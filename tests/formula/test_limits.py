@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rparity import FormulaError, RParityError
+from rparity._core.formula.deparse import r_code
+from rparity._core.formula.evaluate import _KNOWN
+from rparity._core.formula.parser import parse_expression
+from rparity._core.formula.quote import quote
+from rparity._core.formula.syntax import Name, String
 from rparity.formula import model_frame
-from rparity.formula._deparse import r_code
-from rparity.formula._evaluate import _KNOWN
-from rparity.formula._parser import parse_expression
-from rparity.formula._quote import quote
-from rparity.formula._syntax import Name, String
 
 DATA = pd.DataFrame(
     {

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, RWarning
+from rparity._core.formula.deparse import deparse
+from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.update import updated_terms
+from rparity._core.model.probe import labels, numbers
 from rparity.formula import model_matrix
-from rparity.formula._deparse import deparse
-from rparity.formula._parser import parse_formula
-from rparity.formula._update import updated_terms
 from rparity.stats import contr_helmert, contr_poly, contr_SAS, contr_sum, contr_treatment
-from rparity.testing._probe import labels, numbers
 
 DATA = pd.DataFrame(
     {

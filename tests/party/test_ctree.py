@@ -11,8 +11,8 @@ from rparity import (
     datasets,
     set_seed,
 )
+from rparity._core.model.probe import exact, numbers, text
 from rparity.party import ctree, ctree_control
-from rparity.testing._probe import exact, numbers, text
 from scripts.problems.data import INPUTS, random_data
 
 COMPLETE = random_data(np.random.default_rng(3), 120)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, RQuirkWarning, datasets
+from rparity._core.model.probe import exact, numbers, text
 from rparity.partykit import ctree, ctree_control
-from rparity.testing._probe import exact, numbers, text
 from scripts.problems.data import INPUTS, random_data
 
 COMPLETE = random_data(np.random.default_rng(3), 120)

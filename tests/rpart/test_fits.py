@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from rparity import datasets
+from rparity._core.model.probe import exact, numbers, text
 from rparity.rpart import rpart, rpart_control
-from rparity.testing._probe import exact, numbers, text
 from scripts.problems.data import random_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")

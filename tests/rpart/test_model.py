@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from rparity import RWarning, datasets
+from rparity._core.model.probe import labels, numbers, text
 from rparity.rpart import rpart
 from rparity.rpart._abbreviation import abbreviated
-from rparity.testing._probe import labels, numbers, text
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")
 

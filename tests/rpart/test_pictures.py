@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from rparity import datasets
+from rparity._core.model.probe import labels
 from rparity.rpart import rpart
 from rparity.rpart._picture import pictured
-from rparity.testing._probe import labels
 
 MODELS = {
     "two classes": ("Survived ~ .", datasets.titanic, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 101]),

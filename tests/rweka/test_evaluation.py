@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, RQuirkWarning, datasets, set_threads
-from rparity.formula._deparse import r_code
-from rparity.formula._quote import call_of
-from rparity.formula._syntax import Name
+from rparity._core.formula.deparse import r_code
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.syntax import Name
+from rparity._core.model.probe import exact, numbers, text
 from rparity.rweka import J48
-from rparity.testing._probe import exact, numbers, text
 from scripts.problems.data import random_data
 
 IRIS = datasets.iris()

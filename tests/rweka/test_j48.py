@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rparity import ArgumentError, DataError, FormulaError, RQuirkWarning, RWarning, datasets
+from rparity._core.model.probe import exact, labels, text
 from rparity.formula import model_frame
 from rparity.rweka import J48, Weka_control
-from rparity.testing._probe import exact, labels, text
 from scripts.problems.data import INPUTS, random_data
 
 IRIS = datasets.iris()

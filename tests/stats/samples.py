@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rparity.testing._probe import numbers, text
+from rparity._core.model.probe import numbers, text
 from scripts.problems.data import random_data
 
 

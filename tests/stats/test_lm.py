@@ -4,8 +4,8 @@ import pytest
 from statsmodels.datasets import longley
 
 from rparity import ArgumentError, DataError, RWarning, datasets
+from rparity._core.model.probe import labels
 from rparity.stats import lm
-from rparity.testing._probe import labels
 from tests.stats.samples import close, sample, shown
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rparity import ArgumentError, RParityError, fit, set_seed
+from rparity._core.model.probe import Answer
+from rparity._core.random.stream import Position, private_stream
 from rparity.base import runif
-from rparity.base._stream import Position, private_stream
 from rparity.testing import GoldenFileError, MismatchError, assert_matches_r
 from rparity.testing._ask import Reply
 from rparity.testing._golden_file import Recording, read_recording, write_recording
-from rparity.testing._probe import Answer
 from tests.engines import A_CONTROL, WITH_R, fitted, passengers
 
 # Files as users have stored them. They are never recorded again: each release must read them.

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from rparity import datasets, fit, set_seed
+from rparity._core.model.probe import Answer, numbers
 from rparity.base import rnorm
 from rparity.cli import main
 from rparity.testing import RError, compare_with_r
 from rparity.testing._ask import ask, ask_all
-from rparity.testing._probe import Answer, numbers
 from rparity.testing._question import Question
 from tests.engines import R_PACKAGES, WITH_R, fitted, passengers
 

@@ -6,8 +6,8 @@ above its cut, which is -1 if no cut beats `unsplit`.
 
 from typing import NamedTuple
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, UNSCORED, differ
 from rparity.rpart._kernels.records import ANOVA, GINI, POISSON, Record, Response
 from rparity.rpart._kernels.scores import HIGH, LOW, keep_as_best, score, terms_of, two_terms_of

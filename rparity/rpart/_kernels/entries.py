@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.columns import number_at
 from rparity.rpart._kernels.records import Record
 

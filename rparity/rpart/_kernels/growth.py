@@ -1,8 +1,8 @@
 """Growing a tree depth first, and undoing the splits that do not pay."""
 
-from rparity._runtime.job import DONE, STOP
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Ints
+from rparity._core.runtime.job import DONE, STOP
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.entries import ROW, divide_entries
 from rparity.rpart._kernels.primaries import rank_primaries
 from rparity.rpart._kernels.ranking import store_ranked

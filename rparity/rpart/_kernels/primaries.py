@@ -1,7 +1,7 @@
 """The search for a node's primary split and its competitors."""
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.cuts import Search, scan_any, scan_plain, scan_two
 from rparity.rpart._kernels.entries import ROW, UNSCORED, cut_before

@@ -1,7 +1,7 @@
 """The short list of a node's best splits."""
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.records import Record, Records, Scratch, Store
 
 

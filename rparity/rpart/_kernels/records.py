@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rparity.base._arrays import Floats, Ints
+from rparity._core.values.arrays import Floats, Ints
 
 Records = NDArray[np.void]
 Record = Any

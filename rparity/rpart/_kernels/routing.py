@@ -2,8 +2,8 @@
 
 import math
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.columns import level_at, number_at
 from rparity.rpart._kernels.records import LEFT, NOWHERE, RIGHT, Record, Records, Store
 

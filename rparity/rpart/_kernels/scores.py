@@ -11,8 +11,8 @@ A side is described by a few running sums. The last is its mass, and the others 
 
 import math
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, UNSCORED
 from rparity.rpart._kernels.records import ANOVA, GINI, LEFT, POISSON, RIGHT, Response
 from rparity.rpart._kernels.summaries import weight_of

@@ -2,8 +2,8 @@
 
 import sys
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.entries import ROW, divide_entries
 from rparity.rpart._kernels.records import (

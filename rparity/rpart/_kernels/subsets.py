@@ -1,8 +1,8 @@
 """The best division of an unordered factor's levels."""
 
-from rparity._runtime.job import STOP
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.job import STOP
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.cuts import Search
 from rparity.rpart._kernels.entries import ROW, WEIGHTLESS

@@ -2,8 +2,8 @@
 
 import math
 
-from rparity._runtime.kernel import helper, lean_kernel
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, WEIGHTLESS
 from rparity.rpart._kernels.records import ANOVA, POISSON, Response
 

@@ -1,7 +1,7 @@
 """The search for splits that mimic a node's primary split."""
 
-from rparity._runtime.kernel import helper
-from rparity.base._arrays import Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.entries import MISSING, ROW, WEIGHTLESS, cut_before, differ
 from rparity.rpart._kernels.ranking import rank

@@ -1,0 +1,1 @@
+"""Permutation statistics, and the growth and model of a conditional inference tree."""

@@ -1,0 +1,84 @@
+"""The QR decomposition in LINPACK's order of arithmetic, which gives R's last bits."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from rparity._core.values.arrays import Floats
+
+
+class Householder:
+    """Reflections that make the columns triangular, in their given order.
+
+    A column is passed over, as aliased, if what the kept columns before it leave of it is
+    shorter than `tolerance` times its own length.
+    """
+
+    def __init__(self, columns: Floats, tolerance: float = 1e-7) -> None:
+        dnrm2 = _blas().dnrm2
+        work = np.array(columns, dtype=float, order="F")
+        self._rows, count = work.shape
+        self._mirrors: list[Floats] = []
+        views = list(work.T)
+        least = [tolerance * (dnrm2(view) or 1.0) for view in views]
+        kept: list[int] = []
+        upper = np.zeros((min(self._rows, count), count))
+        for place, view in enumerate(views):
+            rank = len(kept)
+            self._reflect(view, range(len(self._mirrors)))
+            upper[:rank, place] = view[:rank]
+            length = dnrm2(view[rank:]) if rank < self._rows else 0.0
+            if not length or length < least[place]:
+                continue
+            kept.append(place)
+            if rank == self._rows - 1:  # the last row needs no reflection
+                upper[rank, place] = view[rank]
+                continue
+            signed, mirror = math.copysign(length, view[rank] or 1.0), view[rank:]
+            mirror *= 1 / signed
+            mirror[0] += 1
+            self._mirrors.append(mirror)
+            upper[rank, place] = -signed
+        self.kept = np.array(kept, dtype=np.intp)
+        self.upper = upper[: len(kept)]  # R, with a column for each column, aliased ones too
+
+    def _reflect(self, vector: Floats, steps: range) -> Floats:
+        daxpy, ddot = _blas().daxpy, _blas().ddot
+        for step in steps:
+            mirror, count = self._mirrors[step], self._rows - step
+            factor = -ddot(mirror, vector, count, 0, 1, step) / mirror.item(0)
+            daxpy(mirror, vector, count, factor, 0, 1, step)
+        return vector
+
+    def rotated(self, vector: Floats) -> Floats:
+        """Q'v."""
+        return self._reflect(np.array(vector, dtype=float), range(len(self._mirrors)))
+
+    def rotated_back(self, vector: Floats) -> Floats:
+        """Qv."""
+        return self._reflect(np.array(vector, dtype=float), range(len(self._mirrors))[::-1])
+
+    def basis_vector(self, place: int, length: float = 1.0) -> Floats:
+        """A column of Q, times `length`."""
+        unit = np.zeros(self._rows)
+        unit[place] = length
+        return self._reflect(unit, range(min(place + 1, len(self._mirrors)))[::-1])
+
+    def solved(self, rotated: Floats) -> Floats:
+        """The coefficients of the kept columns, for a response that is already `rotated`."""
+        solution = rotated[: len(self.kept)].copy()
+        for place, column in reversed(list(enumerate(self.upper.T[self.kept]))):
+            solution[place] /= column[place]
+            if place:
+                _blas().daxpy(column, solution, place, -solution[place])
+        return solution
+
+
+@functools.cache
+def _blas() -> Any:
+    """SciPy is imported on first use, since the trees' formulas seldom need it."""
+    from scipy.linalg import blas
+
+    return blas

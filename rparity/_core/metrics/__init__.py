@@ -1,0 +1,1 @@
+"""Measures of predictions: confusion, kappa and ROC."""

@@ -1,0 +1,1 @@
+"""What all models share: the contract, controls, calls, results and the saved form."""

@@ -1,0 +1,1 @@
+"""R's random stream, and the samplers that draw from it."""

@@ -1,0 +1,90 @@
+"""R's `sample`."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rparity._core.arguments import flag, strict, truncated
+from rparity._core.errors import ArgumentError
+from rparity._core.random.stream import Stream, current_stream
+from rparity._core.random.weighted_sampling import weighted_positions
+from rparity._core.values.arrays import Ints
+
+_LARGEST_POOL = 10_000_000
+_LARGEST_INTERPRETED_POOL = 5_000
+
+
+@strict
+def sample(
+    x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> Any:
+    """Draw `size` items of `x` (all, by default), as R does.
+
+    A number stands for R's `1:x`, so its results are not positions for pandas. To split a data
+    frame, draw from its index: `idx = sample(d.index, k); d.loc[idx]; d.drop(idx)`.
+    An Index, Series or Categorical gives one of its own kind, and anything else an array.
+    """
+    if isinstance(x, numbers.Real):
+        return _positions(truncated("x", x, 0, 2**31 - 1), size, replace, prob) + 1
+    items = x if isinstance(x, pd.Index | pd.Series | pd.Categorical) else np.asarray(x)
+    if items.ndim != 1:
+        raise ArgumentError("x must be a number or a sequence; for rows, use sample(data.index).")
+    return items.take(_positions(len(items), size, replace, prob))
+
+
+def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Ints:
+    count = n if size is None else truncated("size", size, 0)
+    replace = flag("replace", replace)
+    if count > n and not (replace and n):
+        raise ArgumentError(
+            f"cannot take a sample larger than the population when replace=False: "
+            f"size is {count} and x has {n} items."
+        )
+    stream = current_stream()
+    if prob is not None:
+        return weighted_positions(stream, n, count, replace, prob)
+    if replace:
+        return stream.indices(n, count)
+    if n > _LARGEST_POOL and count <= n / 2:
+        return _distinct_indices(stream, n, count)
+    return draw_from_pool(stream, n, count)
+
+
+def _distinct_indices(stream: Stream, n: int, count: int) -> Ints:
+    drawn: dict[int, None] = {}
+    while len(drawn) < count:
+        drawn.update(dict.fromkeys(stream.indices(n, count - len(drawn)).tolist()))
+    return np.array(list(drawn), dtype=np.int64)
+
+
+def draw_from_pool(stream: Stream, n: int, count: int) -> Ints:
+    """`sample.int(n, count) - 1`: each item drawn is replaced by the pool's last."""
+    if n <= _LARGEST_INTERPRETED_POOL:
+        return _draw_from_small_pool(stream, n, count)
+    from rparity._core.random.samplers import fill_from_pool
+
+    drawn = np.empty(count, dtype=np.int64)
+    with stream.lent() as state:
+        fill_from_pool(state, np.arange(n), drawn)
+    return drawn
+
+
+def _draw_from_small_pool(stream: Stream, n: int, count: int) -> Ints:
+    """Without a kernel, since Numba takes longer to import than this takes to run."""
+    pool, drawn, rounding = list(range(n)), [], stream.rounding
+    mask = (1 << (n - 1).bit_length()) - 1
+    with stream.lock:
+        # An attempt takes one uniform, so asking for one for each item left never draws too many.
+        while wanted := count - len(drawn):
+            for uniform in stream.uniforms(wanted).tolist():
+                index = int(n * uniform) if rounding else int(65536 * uniform) & mask
+                if index < n:
+                    n -= 1
+                    drawn.append(pool[index])
+                    pool[index] = pool[n]
+                    if n == (mask + 1) >> 1:
+                        mask >>= 1
+    return np.array(drawn, dtype=np.int64)

@@ -1,0 +1,1 @@
+"""Least squares, IRLS, families, and the tables and searches of any regression."""

@@ -1,0 +1,1 @@
+"""Risk sets and Kaplan-Meier curves."""

@@ -1,0 +1,1 @@
+"""What all trees share: their description, rules, SQL and pictures."""

@@ -1,0 +1,1 @@
+"""R's values: vectors, factors and tables, and their sums, orders and printed forms."""

@@ -1,0 +1,142 @@
+"""Sums, rounding and elementary functions with R's last bit."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rparity._core.values.arrays import Floats
+
+
+def long_sum(values: ArrayLike) -> float:
+    """R's `sum`: a running sum in long double. NumPy's own sum is pairwise."""
+    return float(_running_total(values))
+
+
+def long_cumsum(values: ArrayLike) -> Floats:
+    """R's `cumsum`."""
+    return np.cumsum(np.asarray(values), dtype=np.longdouble).astype(float)
+
+
+def plain_sum(values: ArrayLike) -> float:
+    """A running sum in double, as a C loop makes it."""
+    totals = np.cumsum(np.asarray(values), dtype=float)
+    return float(totals[-1]) if len(totals) else 0.0
+
+
+def column_mean(values: Floats) -> float:
+    """R's `colMeans` of one column, which unlike `mean` makes a single pass."""
+    return float(_running_total(values) / len(values)) if len(values) else math.nan
+
+
+def mean(values: Floats) -> float:
+    """R's `mean`, which corrects its first estimate in a second pass."""
+    if not len(values):
+        return math.nan
+    estimate = _running_total(values) / len(values)
+    if np.isfinite(estimate):
+        estimate += _running_total(values.astype(np.longdouble) - estimate) / len(values)
+    return float(estimate)
+
+
+def variance(values: Floats) -> float:
+    """R's `var`."""
+    if len(values) < 2:
+        return math.nan
+    deviations = values.astype(np.longdouble) - mean(values)
+    return float(_running_total(deviations * deviations) / (len(values) - 1))
+
+
+def quantiles(values: Floats, probabilities: ArrayLike) -> Floats:
+    """R's default `quantile` (type 7) of values that are not missing."""
+    places = 1 + (len(values) - 1) * np.asarray(probabilities, dtype=float)
+    ordered = np.sort(values)
+    below = ordered[np.floor(places).astype(int) - 1]
+    above = ordered[np.ceil(places).astype(int) - 1]
+    fraction = places - np.floor(places)
+    with np.errstate(invalid="ignore"):
+        return np.where(below == above, below, (1 - fraction) * below + fraction * above)
+
+
+def _running_total(values: ArrayLike) -> np.longdouble:
+    with np.errstate(invalid="ignore"):
+        totals = np.cumsum(np.asarray(values), dtype=np.longdouble)
+    return totals[-1] if len(totals) else np.longdouble(0)
+
+
+def round_to(values: ArrayLike, digits: float = 0) -> Floats:
+    """R's `round`: the nearer of the two neighbours as doubles, and the even one on a tie."""
+    x = np.asarray(values, dtype=float)
+    places = math.floor(min(max(digits, -308), 308) + 0.5)
+    if places == 0:
+        return np.rint(x)
+    size, scale = np.abs(x), power_of_ten(abs(places))
+    scale = scale if places > 0 else 1 / scale
+    with np.errstate(all="ignore"):
+        low = np.floor(size * scale)
+        down, up = low / scale, np.ceil(size * scale) / scale
+        goes_down = (size - down < up - size) | ((size - down == up - size) & (low % 2 == 0))
+        too_precise = places + (np.frexp(size)[1] - 0.5) * math.log10(2) > 15
+    return np.where(too_precise | ~np.isfinite(x), x, np.copysign(np.where(goes_down, down, up), x))
+
+
+def signif_to(values: ArrayLike, digits: float = 6) -> Floats:
+    """R's `signif`."""
+    x = np.asarray(values, dtype=float)
+    kept = max(1, math.floor(min(digits, 30) + 0.5))
+    return np.array([_signif(value, kept) for value in x.ravel().tolist()]).reshape(x.shape)
+
+
+def _signif(value: float, digits: int) -> float:
+    if value == 0 or not math.isfinite(value) or digits > 22:
+        return value
+    places = digits - 1 - math.floor(math.log10(abs(value)))
+    if places > 308:
+        return float(f"{value:.{digits - 1}e}")
+    scale = power_of_ten(abs(places))
+    return round(value * scale) / scale if places > 0 else round(value / scale) * scale
+
+
+def zap_small(values: ArrayLike, digits: float = 7) -> Floats:
+    """R's `zapsmall`."""
+    x = np.asarray(values, dtype=float)
+    largest = np.abs(x[~np.isnan(x)]).max(initial=0)
+    return round_to(x, max(0, digits - math.log10(largest)) if largest > 0 else digits)
+
+
+def power_of_ten(exponent: int, precision: Callable[[int], Any] = float) -> Any:
+    """10 to a power by repeated squaring, as R makes it, which is inexact for large ones."""
+    power, square = precision(1), precision(10)
+    with np.errstate(over="ignore"):
+        while exponent:
+            if exponent & 1:
+                power *= square
+            exponent, square = exponent >> 1, square * square
+    return power
+
+
+def by_c_library(
+    vectorised: Callable[..., Floats], scalar: Callable[..., float], *arguments: ArrayLike
+) -> Floats:
+    """Apply a function of `math`, which is R's, where NumPy's may differ in the last bit.
+
+    NumPy's supplies the infinite and missing results, for which `math` raises.
+    """
+    arrays = np.broadcast_arrays(*(np.asarray(argument, dtype=float) for argument in arguments))
+    with np.errstate(all="ignore"):
+        result = np.array(vectorised(*arrays))
+    finite = np.isfinite(result)
+    result[finite] = list(map(scalar, *(array[finite].tolist() for array in arrays)))
+    return result
+
+
+def log(values: ArrayLike) -> Floats:
+    """R's `log`, to the bit."""
+    return by_c_library(np.log, math.log, values)
+
+
+def exp(values: ArrayLike) -> Floats:
+    """R's `exp`, to the bit."""
+    return by_c_library(np.exp, math.exp, values)

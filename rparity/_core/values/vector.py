@@ -1,0 +1,156 @@
+"""A column with R's type."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.collation import collated
+from rparity._core.values.format import number_label
+
+Kind = Literal[
+    "logical",
+    "integer",
+    "double",
+    "date",
+    "datetime",
+    "character",
+    "factor",
+    "ordered",
+    "matrix",
+    "surv",
+]
+SECONDS_PER_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    """An R vector. Its values may be shared with the data frame, so never write to them.
+
+    | kind | values |
+    |---|---|
+    | logical, integer, double | float64, with NaN for NA |
+    | date, datetime | the same, in days or seconds since 1970 |
+    | character, factor, ordered | int32 positions in `levels`, with -1 for NA |
+    | matrix, surv | float64, a column for each of `columns`; surv has time and 0/1 status |
+
+    The levels of a character vector are in no particular order, and need not all occur.
+    """
+
+    kind: Kind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    categories: pd.Index | None = None  # the user's own objects behind `levels`, if any
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str | None] | np.ndarray | pd.Series) -> Self:
+        """A character vector."""
+        codes, levels = pd.factorize(
+            texts if isinstance(texts, pd.Series) else np.array(texts, dtype=object)
+        )
+        return cls("character", codes.astype(np.int32), tuple(map(str, levels.tolist())))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether the values are positions in `levels`."""
+        return self.kind in ("character", "factor", "ordered")
+
+    @property
+    def is_factor(self) -> bool:
+        """Whether this is a factor, ordered or not."""
+        return self.kind in ("factor", "ordered")
+
+    @property
+    def is_matrix(self) -> bool:
+        """Whether each row has several values."""
+        return self.kind in ("matrix", "surv")
+
+    def missing(self) -> Bools:
+        """For each row, whether any of its values is NA."""
+        if self.is_coded:
+            return self.values < 0
+        return np.isnan(self.values).any(axis=1) if self.is_matrix else np.isnan(self.values)
+
+    def take(self, rows: Ints | Bools) -> Self:
+        """Some of the rows."""
+        return replace(self, values=self.values[rows])
+
+    def numbers(self) -> Floats:
+        """The values as doubles; those of a factor are R's codes, from 1."""
+        return (
+            np.where(self.values < 0, np.nan, self.values + 1.0) if self.is_coded else self.values
+        )
+
+    def moments(self) -> np.ndarray:
+        """Dates or times as NumPy's."""
+        seconds = self.values * SECONDS_PER_DAY if self.kind == "date" else self.values
+        with np.errstate(all="ignore"):
+            return np.rint(seconds * 1e6).astype("datetime64[us]")
+
+    def texts(self) -> list[str | None]:
+        """R's `as.character`, with None for NA."""
+        coded = self if self.is_coded else self.as_factor()
+        return np.array([*coded.levels, None], dtype=object)[coded.values].tolist()
+
+    def as_factor(self) -> "Vector":
+        """R's `as.factor`: a factor stays as it is, and other values give sorted levels."""
+        if self.is_factor:
+            return self
+        if self.kind == "character":
+            used = self.without_unused_levels()
+            return used.with_levels(collated(used.levels), "factor")
+        codes, distinct = pd.factorize(self.values + 0.0, sort=True)
+        # Numbers that differ only beyond 15 digits share a label, and so a level.
+        labels = Vector.of_texts(_labels(self.kind, distinct))
+        return Vector("factor", recoded(codes, labels.values), labels.levels)
+
+    def with_levels(self, levels: Sequence[str], kind: Kind | None = None) -> "Vector":
+        """The same labels as codes of other levels; a label that they lack becomes NA."""
+        places = {level: place for place, level in enumerate(levels)}
+        codes = recoded(self.values, [places.get(level, -1) for level in self.levels])
+        return Vector(kind or self.kind, codes, tuple(levels))
+
+    def used_levels(self) -> Bools:
+        """For each level, whether it occurs."""
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:] > 0
+
+    def without_unused_levels(self) -> "Vector":
+        """R's `droplevels`."""
+        used = self.used_levels()
+        if used.all():
+            return self
+        kept = self.with_levels([self.levels[place] for place in np.flatnonzero(used)])
+        return kept if self.categories is None else replace(kept, categories=self.categories[used])
+
+    def categorical(
+        self, codes: Ints | None = None, *, ordered: bool | None = None
+    ) -> pd.Categorical:
+        """This factor, or other `codes` of its levels, for pandas."""
+        return pd.Categorical.from_codes(
+            self.values if codes is None else codes,
+            categories=list(self.levels) if self.categories is None else self.categories,
+            ordered=self.kind == "ordered" if ordered is None else ordered,
+        )
+
+
+def recoded(codes: Ints, new_codes: Sequence[int] | Ints) -> Ints:
+    """Look up each code in `new_codes`, keeping -1 for NA."""
+    return np.append(new_codes, -1).astype(np.int32)[codes]
+
+
+def _labels(kind: Kind, values: Floats) -> list[str]:
+    if kind == "logical":
+        return ["TRUE" if value else "FALSE" for value in values]
+    if kind == "integer":
+        return [str(int(value)) for value in values]
+    if kind in ("date", "datetime"):
+        texts = np.datetime_as_string(Vector(kind, values).moments(), unit="s")
+        return [str(text).removesuffix("T00:00:00").replace("T", " ") for text in texts]
+    return [number_label(value) for value in values]

@@ -1,6 +1,0 @@
-"""R's formulas: text, terms, model frame and model matrix. The text is never run as Python."""
-
-from rparity.formula._model_frame import model_frame
-from rparity.formula._model_matrix import model_matrix
-
-__all__ = ["model_frame", "model_matrix"]

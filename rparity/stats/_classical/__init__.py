@@ -1,0 +1,3 @@
+"""Distributions, descriptions and classical tests."""
+
+__all__: list[str] = []
