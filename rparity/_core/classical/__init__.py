@@ -1,0 +1,1 @@
+"""What several packages share of classical statistics: tests' results, and summaries."""

@@ -1,0 +1,44 @@
+"""Sample quantiles, in the nine types of Hyndman and Fan (1996), Am. Stat. 50, 361-365."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rparity._core.values.arrays import Floats
+
+_FUZZ = 4 * 2.0**-52
+# The kth smallest of n values is the quantile (k - a) / (n + 1 - a - b).
+_PLOTTING_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
+
+
+def sample_quantiles(values: Floats, probabilities: ArrayLike, type: int = 7) -> Floats:
+    """R's `quantile` of values that are not missing; a missing probability gives NaN."""
+    wanted = np.asarray(probabilities, dtype=float)
+    found, known = np.full(wanted.shape, np.nan), ~np.isnan(wanted)
+    if len(values):
+        rank, weight = _ranks_and_weights(len(values), wanted[known], type)
+        ordered = np.sort(values)
+        below = ordered.take(rank.astype(int) - 1, mode="clip")
+        above = ordered.take(rank.astype(int), mode="clip")
+        with np.errstate(invalid="ignore"):
+            between = (1 - weight) * below + weight * above
+        found[known] = np.select(
+            [(weight <= 0) | (below == above), weight == 1], [below, above], between
+        )
+    return found
+
+
+def _ranks_and_weights(n: int, probabilities: Floats, type: int) -> tuple[Floats, Floats]:
+    """The rank of the value below each quantile, and the weight of the one above."""
+    if type == 7:
+        place = 1 + (n - 1) * probabilities
+        return np.floor(place), place - np.floor(place)
+    if type in _PLOTTING_POSITIONS:
+        a, b = _PLOTTING_POSITIONS[type]
+        place = a + probabilities * (n + 1 - a - b)
+        rank = np.floor(place * (1 + _FUZZ))
+        return rank, np.where(np.abs(place - rank) < _FUZZ, 0, place - rank)
+    place = n * probabilities - (0.5 if type == 3 else 0)
+    rank = np.floor(place * (1 + _FUZZ))
+    if type == 3:
+        return rank, 1.0 * ((place != rank) | (rank % 2 == 1))
+    return rank, np.where(place > rank, 1.0, 0.5 if type == 2 else 0.0)
