@@ -1,6 +1,7 @@
 """R's answer without R: the same tree, numbers, printed text and random draws."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from rparity._core.errors import (
@@ -13,6 +14,7 @@ from rparity._core.errors import (
     RWarning,
 )
 from rparity._core.runtime.threads import set_threads
+from rparity._released import OldModules
 
 if TYPE_CHECKING:
     from rparity import datasets
@@ -47,6 +49,8 @@ _FUNCTIONS = {
     "seeded": "_core.random.stream",
     "set_seed": "_core.random.stream",
 }
+
+sys.meta_path.append(OldModules())  # type: ignore[arg-type]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,98 @@
+"""Every private name in a pickle of commit fe3a07b, by its module. A named tuple has its fields.
+
+None of these modules may exist again, or Python would find it first.
+"""
+
+NAMES = {
+    "_ctree.data": ["Variable"],
+    "_ctree.nodes": [
+        "Cut(variable value low_child)",
+        "Node",
+        "Partition(variable child_of_level present)",
+        "Tests(statistic p_value criterion best)",
+    ],
+    "_ctree.outcomes": ["Classes", "Lifetimes", "Numbers"],
+    "_model.call": ["Call"],
+    "base._arithmetic": ["long_sum", "plain_sum"],
+    "base._stream": ["Position"],
+    "base._vector": ["Vector"],
+    "c50._boosting": ["Ensemble(built kept stop dropped)"],
+    "c50._cases": ["Cases", "Predictor", "Schema"],
+    "c50._classifiers": ["DecisionTree"],
+    "c50._conditions": ["Condition(predictor cut is_above values)"],
+    "c50._control": ["C50Control", "SeedDraw(before after)"],
+    "c50._evaluation": [
+        "Errors(wrong percent cost)",
+        "Evaluation(rows by_trial overall confusion usage bands)",
+    ],
+    "c50._inputs": ["Inputs"],
+    "c50._model": ["C50Model"],
+    "c50._result": ["Result"],
+    "c50._rules": ["Rule(conditions label cover correct prior)", "RuleSet"],
+    "c50._tree": ["Tree(nodes class_weights routes)"],
+    "c50._winnowing": ["Winnowing(removed importance)"],
+    "formula._contrasts": ["Contrast"],
+    "formula._design": ["Design", "_Part(label endings indicated coding)"],
+    "formula._frame": ["ModelFrame"],
+    "formula._replay": ["Recipe(expression constants template)", "Replay"],
+    "formula._request": ["Request"],
+    "formula._syntax": [
+        "Argument(name value)",
+        "Chain",
+        "Formula",
+        "FunctionCall",
+        "Group",
+        "Keyword",
+        "Name",
+        "Number",
+        "String",
+        "Unary",
+    ],
+    "formula._terms": ["Terms"],
+    "inference._survival": ["SurvivalCurve"],
+    "party._call": ["PartyCall"],
+    "party._control": ["TreeControl"],
+    "party._model": ["BinaryTree"],
+    "partykit._control": ["CtreeControl"],
+    "partykit._model": ["ConstParty"],
+    "rpart._control": ["RpartControl"],
+    "rpart._cptable": ["CpTable(columns numbers)"],
+    "rpart._kernels.records": [
+        "Response(method y time weights weighted is_plain prior_ratios altered_priors loss "
+        "prior_events prior_time)",
+        "Store(nodes values splits level_sides)",
+    ],
+    "rpart._model": ["Rpart"],
+    "rpart._predictors": ["Predictor(name label place levels ordered)"],
+    "rpart._target": ["Target"],
+    "rpart._training": ["Training(frame predictors target control cost)"],
+    "rpart._tree": ["Tree"],
+    "rweka._control": ["WekaControl"],
+    "rweka._inputs": ["Column(label name kind levels)", "Inputs"],
+    "rweka._model": ["Id3Tree", "J48Tree"],
+    "rweka._tree": ["Cases(values levels classes class_count)", "Tree(nodes own passed)"],
+    "stats._cases": ["Cases"],
+    "stats._control": ["GlmControl"],
+    "stats._distributions": ["Response(y weights trials)"],
+    "stats._estimate": [
+        "Estimate(coefficients solution predictor means residuals weights deviance path "
+        "converged at_boundary)",
+    ],
+    "stats._families": ["Family"],
+    "stats._fit": ["Fit"],
+    "stats._glm_model": ["Glm"],
+    "stats._least_squares": ["Solution(coefficients kept upper effects residuals)"],
+    "stats._lm": ["Lm"],
+}
+
+# The classes of whole models, and the function of `_released` that makes each anew.
+MIGRATIONS = {
+    "Rpart": "rpart:migrated",
+    "BinaryTree": "ctree:migrated_party",
+    "ConstParty": "ctree:migrated_partykit",
+    "C50Model": "c50:migrated",
+    "J48Tree": "rweka:migrated_j48",
+    "Id3Tree": "rweka:migrated_id3",
+    "Lm": "stats:migrated_lm",
+    "Glm": "stats:migrated_glm",
+}

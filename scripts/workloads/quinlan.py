@@ -1,0 +1,46 @@
+"""C5.0 and J48."""
+
+import pandas as pd
+
+from rparity.c50 import C5_0
+from rparity.rweka import J48
+from workloads import Workload, classes, dummies
+
+FITTED_ROWS = 20_000
+
+
+def entropy_tree(data: pd.DataFrame) -> object:
+    """It neither prunes nor groups levels."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    return DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2).fit(
+        dummies(data), data["y"]
+    )
+
+
+def workloads(label: str, function: object, package: str) -> list[Workload]:
+    return [
+        Workload(
+            label,
+            50_000,
+            classes,
+            lambda d: function("y ~ .", d),
+            f"{label}(y ~ ., d)",
+            (package,),
+            entropy_tree,
+            "scikit-learn",
+        ),
+        Workload(
+            f"{label}, predict",
+            1_000_000,
+            classes,
+            lambda d, model: model.predict(d),
+            "predict(m, d)",
+            (package,),
+            prepare=lambda d: function("y ~ .", d.head(FITTED_ROWS)),
+            r_prepare=f"m <- {label}(y ~ ., head(d, {FITTED_ROWS}))",
+        ),
+    ]
+
+
+WORKLOADS = [*workloads("C5.0", C5_0, "C50"), *workloads("J48", J48, "RWeka")]
