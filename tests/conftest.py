@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from rparity import seeded
+from rparity._core.model.probe import failing_in_r
 from rparity.testing import RError
 from rparity.testing._ask import ask
 from rparity.testing._golden import check_golden
@@ -69,6 +70,7 @@ def golden(request):
     golden(None, probe, ...)       probes about no model
     `code` is more R to run before the probes, `packages` more to load, and each further keyword
     a data frame that R gets under that name. `r_fails_on` names the probes that R cannot answer.
+    The data are public, so every value is recorded whole, and a failure shows the row.
     """
     module = request.path.relative_to(TESTS).with_suffix("")
     name = re.sub(r"[^\w.]+", "-", request.node.name.removeprefix("test_")).strip("-")
@@ -81,6 +83,10 @@ def golden(request):
         asked = {f"probe {probe.name}": probe.r for probe in probes if probe.r != probe.name}
         question = replace(
             question,
+            probes=[
+                failing_in_r(probe, " ") if probe.name in r_fails_on else probe
+                for probe in question.probes
+            ],
             code=f"{question.code}\n{code}",
             packages=[*question.packages, *packages],
             frames=question.frames | frames,
@@ -88,7 +94,8 @@ def golden(request):
         )
         calls.append(question)
         suffix = f"-{len(calls)}" if len(calls) > 1 else ""
-        report = check_golden(question, folder / f"{name}{suffix}.json")
-        assert set(report.unanswered) == set(r_fails_on), report
+        report = check_golden(question, folder / f"{name}{suffix}.json", with_rows=True)
+        assert set(r_fails_on) <= set(report.unanswered), report
+        assert not (probes and report.not_recorded), report
 
     return check

@@ -35,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python would flush the closed pipe again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
+    except (OSError, MemoryError) as error:
+        _say(f"error: {error or 'out of memory'}")
+        return _FAILED
     return status
 
 

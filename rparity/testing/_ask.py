@@ -1,11 +1,9 @@
 """Questions to a live R, and its replies. Data travel in binary, so every bit arrives."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,16 +14,18 @@ from rparity._core.model.probe import PROBE_SEED, Answer, Probe
 from rparity._core.values.frames import column, row_name
 from rparity.testing._errors import RError
 from rparity.testing._question import Question
-from rparity.testing._rscript import find_rscript, run_rscript
+from rparity.testing._rscript import find_rscript, run_rscript, workspace
+from rparity.testing._sums import Sums
 
 DEFAULT_TIMEOUT = 600.0
+LEAST_R_VERSION = "4.0.0"
 
 
 @dataclass(frozen=True)
 class Reply:
     """R's answer to each probe, or its error message; `error` is set if the fit itself failed."""
 
-    answers: dict[str, Answer | str] = field(default_factory=dict)
+    answers: dict[str, Answer | Sums | str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     error: str | None = None
 
@@ -54,10 +54,10 @@ def ask_all(
     program = find_rscript(questions[0].packages, rscript)
     replies: list[Reply] = []
     with (
-        tempfile.TemporaryDirectory(prefix="rparity-") as name,
+        workspace() as folder,
         resources.as_file(resources.files(__package__) / "bridge.R") as bridge,
     ):
-        folder = Path(name)
+        name = str(folder)
         rdata.write_rds(folder / "questions.rds", [*map(_sent, questions)], compression=None)
         while len(replies) < len(questions):
             command = [program, "--no-init-file", str(bridge), name, str(len(replies) + 1)]
@@ -79,6 +79,7 @@ def _sent(question: Question) -> dict[str, Any]:
         "kinds": _strings([probe.kind for probe in question.probes]),
         "codes": _strings([probe.r for probe in question.probes]),
         "seed": PROBE_SEED,
+        "least_version": LEAST_R_VERSION,
     }
 
 

@@ -37,7 +37,7 @@ def assert_matches_r(
     *,
     rscript: str | os.PathLike[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-) -> None:
+) -> Report:
     """Fail unless the model's call, data and answers are those that the golden file records.
 
     `pytest --record-r` writes the file from R, found as by `compare_with_r`; otherwise no R is
@@ -52,4 +52,4 @@ def assert_matches_r(
             "The fit drew random numbers without a seed, so no later run could repeat it. "
             "Call set_seed(1) before the fit, or fit inside `with seeded(1):`."
         )
-    check_golden(question, Path(path), rscript, timeout)
+    return check_golden(question, Path(path), rscript, timeout)

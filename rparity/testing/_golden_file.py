@@ -1,7 +1,11 @@
 """The golden file: R's reply as JSON that reads well in a diff."""
 
+import contextlib
 import json
 import math
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +13,14 @@ from rparity._core.model.probe import Answer
 from rparity._core.runtime.files import replace_file
 from rparity.testing._ask import Reply
 from rparity.testing._errors import GoldenFileError
+from rparity.testing._sums import Sums
 
 FORMAT = "rparity golden file"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HOW_TO_RECORD = "run pytest --record-r on a machine that has R"
 
 _VALUES_PER_LINE = 5
+_LONGEST_START = 1000
 _NOT_FINITE = {"NA": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 
 
@@ -27,36 +33,71 @@ class Recording(NamedTuple):
 
 def write_recording(path: Path, recording: Recording) -> None:
     """Replace the file whole, or not at all."""
-    document = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "versions": recording.reply.versions,
-        **recording.facts,
-        "answers": {name: _stored(answer) for name, answer in recording.reply.answers.items()},
-    }
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, f"{_laid_out(document)}\n".encode())
-    except OSError as error:
-        raise GoldenFileError(f"Cannot write the golden file {path}: {error}.") from None
+    write_document(path, FORMAT, FORMAT_VERSION, stored_recording(recording))
 
 
 def read_recording(path: Path) -> Recording:
     """The content of a file of any released format version."""
+    with reading(path, FORMAT, FORMAT_VERSION) as document:
+        facts = {section: texts(document[section]) for section in ("call", "data")}
+        return Recording(facts, Reply(read_answers(document), texts(document["versions"])))
+
+
+def stored_recording(recording: Recording) -> dict[str, Any]:
+    """The file's sections."""
+    answers = {name: stored(answer) for name, answer in recording.reply.answers.items()}
+    return {"versions": recording.reply.versions, **recording.facts, "answers": answers}
+
+
+def read_answers(document: dict[str, Any]) -> dict[str, Answer | Sums | str]:
+    """The section `answers`."""
+    return {name: read_answer(content) for name, content in document["answers"].items()}
+
+
+def check_replaceable(path: Path, kind: str) -> None:
+    """Refuse a path that holds anything but a golden file of this kind, sound or damaged."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_LONGEST_START)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise GoldenFileError(f"Cannot write the golden file {path}: {error}.") from None
+    has_mark = re.search(rb'"format":\s*"%b"' % kind.encode(), start)
+    # A file may begin with the marks of a merge conflict.
+    if start and not (has_mark and start.removeprefix(BOM_UTF8).lstrip()[:1] in b"{<"):
+        raise GoldenFileError(
+            f"{path} exists and is not a {kind}, so recording does not replace it. "
+            "Give the golden file another path, or remove this file."
+        )
+
+
+def write_document(path: Path, kind: str, version: int, sections: dict[str, Any]) -> None:
+    """Replace a golden file of this kind whole, or not at all."""
+    check_replaceable(path, kind)
+    document = {"format": kind, "format_version": version, **sections}
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, f"{_laid_out(document)}\n".encode(errors="backslashreplace"))
+    except OSError as error:
+        raise GoldenFileError(f"Cannot write the golden file {path}: {error}.") from None
+
+
+@contextlib.contextmanager
+def reading(path: Path, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+    """The file's JSON. Whatever goes wrong in taking it apart means that the file is damaged."""
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] != FORMAT or type(document["format_version"]) is not int:
-            raise ValueError("it is not a golden file of rparity")
-        if document["format_version"] > FORMAT_VERSION:
+        if document["format"] != kind or type(document["format_version"]) is not int:
+            raise ValueError("it is not a golden file of this kind")
+        if document["format_version"] > newest:
             raise GoldenFileError(
                 f"{path} has format version {document['format_version']}, which is newer than "
-                f"this rparity reads ({FORMAT_VERSION}). Upgrade rparity."
+                f"this rparity reads ({newest}). Upgrade rparity."
             )
         if document["format_version"] < 1:
             raise ValueError("its format version does not exist")
-        answers = {name: _answer(stored) for name, stored in document["answers"].items()}
-        facts = {section: _texts(document[section]) for section in ("call", "data")}
-        return Recording(facts, Reply(answers, _texts(document["versions"])))
+        yield document
     except FileNotFoundError:
         raise GoldenFileError(
             f"The golden file {path} does not exist. To record it, {HOW_TO_RECORD}."
@@ -82,7 +123,11 @@ def damaged(path: Path, cause: str) -> GoldenFileError:
     )
 
 
-def _stored(answer: Answer | str) -> dict[str, Any]:
+def stored(answer: Answer | Sums | str) -> dict[str, Any]:
+    """An answer as JSON."""
+    if isinstance(answer, Sums):
+        weighted = {"unit": answer.unit, "sums": answer.sums} if answer.sums else {}
+        return {"sums": {"size": answer.size, "digest": answer.digest, **weighted}}
     if isinstance(answer, str):
         return {"error": answer}
     if answer.kind == "text":
@@ -99,26 +144,33 @@ def _json_number(value: float) -> float | str:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
-def _answer(stored: dict[str, Any]) -> Answer | str:
-    ((key, content),) = stored.items()
+def read_answer(entry: dict[str, Any]) -> Answer | Sums | str:
+    """The answer that `stored` wrote."""
+    ((key, content),) = entry.items()
+    if key == "sums":
+        sums = tuple(float(checked(total, int, float)) for total in content.get("sums", ()))
+        unit = float(checked(content["unit"], int, float)) if sums else 0.0
+        return Sums(checked(content["size"], int), checked(content["digest"], str), unit, sums)
     if key == "error":
-        return _checked(content, str)
+        return checked(content, str)
     if key == "text":
-        return Answer("text", [_checked(line, str) for line in _checked(content, list)])
-    values = [value for line in _checked(content, list) for value in _checked(line, list)]
+        return Answer("text", [checked(line, str) for line in checked(content, list)])
+    values = [value for line in checked(content, list) for value in checked(line, list)]
     if key == "labels":
-        return Answer("labels", [_checked(label, str, type(None)) for label in values])
+        return Answer("labels", [checked(label, str, type(None)) for label in values])
     if key not in ("numbers", "rows"):
         raise ValueError(f"{key!r} is no kind of answer")
-    numbers = [float(_checked(_NOT_FINITE.get(value, value), int, float)) for value in values]
+    numbers = [float(checked(_NOT_FINITE.get(value, value), int, float)) for value in values]
     return Answer("numbers", numbers, len(content[0]) if key == "rows" and numbers else 1)
 
 
-def _texts(section: dict[str, Any]) -> dict[str, str]:
-    return {name: _checked(text, str) for name, text in section.items()}
+def texts(section: dict[str, Any]) -> dict[str, str]:
+    """A section that holds only texts."""
+    return {name: checked(text, str) for name, text in section.items()}
 
 
-def _checked(value: Any, *types: type) -> Any:
+def checked(value: Any, *types: type) -> Any:
+    """The value, which must be of one of these types."""
     if type(value) not in types:
         raise ValueError(f"{str(value)[:40]!r} stands where a {types[0].__name__} belongs")
     return value

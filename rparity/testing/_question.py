@@ -1,6 +1,5 @@
 """All that R is asked about one fit, and the facts by which that fit is recognised."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +17,7 @@ from rparity._core.model.model import Model
 from rparity._core.model.probe import Probe, start_in_r
 from rparity._core.values.frames import column
 from rparity._core.values.vector import Vector
+from rparity.testing._sums import digest
 
 _CONTROL_ARGUMENTS = ("control", "controls")
 _LONGEST_FACT = 200
@@ -32,6 +32,7 @@ class Question:
     packages: Sequence[str] = ()
     frames: dict[str, pd.DataFrame] = field(default_factory=dict)
     call_facts: dict[str, str] = field(default_factory=dict)
+    row_facts: frozenset[str] = frozenset()  # the names of those that hold a value for each row
 
     def facts(self) -> dict[str, dict[str, str]]:
         """What a golden file keeps, to tell whether it answers this question."""
@@ -60,6 +61,18 @@ def question_about(model: Model, probes: Sequence[Probe] | None = None) -> Quest
         packages=call.packages,
         frames={"data": call.request.data[call.request.used_columns]},
         call_facts=_call_facts(call),
+        row_facts=_row_facts(call),
+    )
+
+
+def _row_facts(call: Call) -> frozenset[str]:
+    request = call.request
+    values = call.given() | {f"env {name}": value for name, value in request.env.items()}
+    return frozenset(
+        name
+        for name, value in values.items()
+        if (isinstance(value, Vector | list | tuple) or getattr(value, "ndim", 0))
+        and (name in request.by_row or len(value) == request.row_count)
     )
 
 
@@ -74,7 +87,7 @@ def _call_facts(call: Call) -> dict[str, str]:
     facts = {"function": f"{call.package}::{call.function}"}
     for name, value in values.items():
         code = r_code(quote(value))
-        facts[name] = code if name == "formula" or len(code) <= _LONGEST_FACT else _hash(code)
+        facts[name] = code if name == "formula" or len(code) <= _LONGEST_FACT else digest(code)
     if call.draws:
         facts["seed"] = "; ".join(line.partition("  #")[0] for line in seed_code(call.draws.start))
     if call.steps:
@@ -86,9 +99,4 @@ def _digest(vector: Vector) -> str:
     vector = vector.as_factor() if vector.is_coded else vector
     # NaN has many bit patterns, and they all mean NA.
     values = np.where(vector.missing(), np.nan, vector.numbers()).astype("<f8")
-    return _hash("\0".join(vector.levels), values.tobytes())
-
-
-def _hash(text: str, content: bytes = b"") -> str:
-    digest = hashlib.sha256(text.encode(errors="backslashreplace") + content)
-    return f"sha256 {digest.hexdigest()[:24]}"
+    return digest("\0".join(vector.levels), values.tobytes())

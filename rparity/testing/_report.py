@@ -1,6 +1,7 @@
 """The comparison of rparity's answers with R's."""
 
 import itertools
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,12 @@ from rparity._core.values.layout import pad, widest
 from rparity.testing._ask import Reply
 from rparity.testing._last_digits import differing_lines
 from rparity.testing._question import Question
+from rparity.testing._sums import Sums, Tolerance, label_sums, number_sums, numbers_fit
 
 _CONTEXT = 2
+# With few degrees of freedom, R's summary lists every residual in place of their quartiles.
+_LISTED_RESIDUALS = re.compile(r"(Residuals: ?\n)(?! *Min |ALL ).+?\n\n", re.DOTALL)
+_WITHHELD = "(one for each row, which are not recorded)"
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,11 +32,13 @@ class Report(Printout):
     differences: dict[str, str]
     """For each answer that differs, the first place where it does."""
     unanswered: dict[str, str]
-    """R's error, for each answer that R itself cannot give for this model."""
+    """R's error, for each answer that R is known not to give for this model."""
+    not_recorded: tuple[str, ...] = ()
+    """The answers that are newer than the golden file, and so were not compared."""
 
     @property
     def ok(self) -> bool:
-        """Whether every answer that R gave is also rparity's."""
+        """Whether R gave every answer that it should, and each is also rparity's."""
         return bool(self.compared) and not self.differences
 
     def __bool__(self) -> bool:
@@ -45,16 +52,25 @@ class Report(Printout):
         else:
             lines = [f"Same as {versions} in: {', '.join(self.compared) or 'nothing'}."]
         lines += [f"R itself fails on {name}: {error}" for name, error in self.unanswered.items()]
+        if self.not_recorded:
+            lines.append(f"Not recorded, so not compared: {', '.join(self.not_recorded)}.")
         return "\n".join(lines)
 
 
 def compare(question: Question, reply: Reply) -> Report:
     """Compute rparity's answer to each probe, and compare it with R's."""
     compared, differences, unanswered = [], {}, {}
-    for probe in question.probes:
-        theirs = reply.answers[probe.name]
+    probes = {probe.name: probe for probe in question.probes}
+    for name, theirs in reply.answers.items():
+        probe = probes.get(name)
+        if probe is None:
+            differences[name] = f"{name}: R answers, but rparity has no such answer for this model."
+            continue
         if isinstance(theirs, str):
-            unanswered[probe.name] = theirs
+            if probe.known_error and probe.known_error in theirs:
+                unanswered[name] = theirs
+            else:
+                differences[name] = f"{name} ({probe.r}) has no answer, since R fails: {theirs}"
             continue
         compared.append(probe.name)
         try:
@@ -63,10 +79,54 @@ def compare(question: Question, reply: Reply) -> Report:
             difference = f"{probe.name}: R answers, but rparity says: {error}"
         if difference:
             differences[probe.name] = difference
-    return Report(reply.versions, tuple(compared), differences, unanswered)
+    newer = tuple(name for name in probes if name not in reply.answers)
+    return Report(reply.versions, tuple(compared), differences, unanswered, newer)
 
 
-def _first_difference(probe: Probe, theirs: Answer, ours: Answer) -> str | None:
+def without_rows(probe: Probe, answer: Answer | Sums | str) -> Answer | Sums | str:
+    """What a golden file may keep of R's answer."""
+    if isinstance(answer, str):  # an error may quote the data
+        return (
+            probe.known_error if probe.known_error and probe.known_error in answer else "an error"
+        )
+    if isinstance(answer, Sums):
+        return answer
+    if probe.is_public or len(answer.values) <= (answer.kind == "numbers"):
+        return _without_residuals(answer) if answer.kind == "text" else answer
+    if answer.kind == "numbers":
+        return number_sums(probe.name, answer.values, _tolerance(probe))
+    return label_sums(probe.name, answer.values)
+
+
+def _without_residuals(printed: Answer) -> Answer:
+    text = _LISTED_RESIDUALS.sub(rf"\1{_WITHHELD}\n\n", "\n".join(printed.values))
+    return printed._replace(values=text.split("\n"))
+
+
+def _tolerance(probe: Probe) -> Tolerance:
+    return Tolerance(probe.tolerance, probe.floor, probe.absolute)
+
+
+def _difference_in_sums(probe: Probe, theirs: Sums, ours: Answer) -> str | None:
+    if len(ours.values) != theirs.size:
+        return f"{probe.name} ({probe.r}): R has {theirs.size} values, rparity {len(ours.values)}."
+    if ours.kind == "numbers":
+        is_same = numbers_fit(probe.name, theirs, ours.values, _tolerance(probe))
+    else:
+        is_same = label_sums(probe.name, ours.values) == theirs
+    if is_same:
+        return None
+    return (
+        f"{probe.name} ({probe.r}) differs in at least one of {theirs.size} values. The file keeps "
+        "only their sums; compare_with_r, with a live R, shows which."
+    )
+
+
+def _first_difference(probe: Probe, theirs: Answer | Sums, ours: Answer) -> str | None:
+    if isinstance(theirs, Sums):
+        return _difference_in_sums(probe, theirs, ours)
+    if theirs.kind == "text" and _WITHHELD in theirs.values:
+        ours = _without_residuals(ours)
     shared = min(len(theirs.values), len(ours.values))
     wrong = _disagreements(probe, theirs.values[:shared], ours.values[:shared])
     if len(theirs.values) != len(ours.values):
@@ -88,11 +148,7 @@ def _disagreements(probe: Probe, theirs: list, ours: list) -> list[int]:
         return differing_lines(theirs, ours, probe.noise)
     if probe.kind != "numbers":
         return [place for place, (r, own) in enumerate(zip(theirs, ours, strict=True)) if r != own]
-    expected = np.array(theirs, dtype=float)
-    floor = probe.absolute + probe.floor * np.abs(expected[np.isfinite(expected)]).max(initial=0)
-    with np.errstate(over="ignore"):
-        agree = np.isclose(ours, expected, rtol=probe.tolerance, atol=floor, equal_nan=True)
-    return np.flatnonzero(~agree).tolist()
+    return _tolerance(probe).misses(np.array(theirs, dtype=float), np.array(ours, dtype=float))
 
 
 def _side_by_side(theirs: Answer, ours: Answer, place: int) -> list[str]:

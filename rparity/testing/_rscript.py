@@ -5,8 +5,10 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from rparity.testing._errors import RError
@@ -28,6 +30,39 @@ def find_rscript(packages: Sequence[str], rscript: str | os.PathLike[str] | None
     return found
 
 
+class _Terminated(BaseException):
+    """A signal that ends the process, raised so that everything is cleaned up first."""
+
+
+@contextlib.contextmanager
+def workspace() -> Iterator[Path]:
+    """A private folder for the data. It goes, and R with it, also if Python is told to end."""
+
+    def terminate(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the cleaning short
+        raise _Terminated(number)
+
+    in_main = threading.current_thread() is threading.main_thread()
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    caught = [
+        number for number in endings if in_main and signal.getsignal(number) == signal.SIG_DFL
+    ]
+    try:
+        try:
+            for number in caught:
+                signal.signal(number, terminate)
+            with tempfile.TemporaryDirectory(prefix="rparity-") as name:
+                yield Path(name)
+        finally:
+            for number in caught:
+                signal.signal(number, signal.SIG_DFL)
+    except _Terminated as ending:
+        signal.raise_signal(ending.args[0])
+        raise
+    except OSError as error:
+        raise RError(f"Cannot exchange files with R: {error}.") from None
+
+
 def run_rscript(command: list[str], log: Path, timeout: float, progress: Callable[[], int]) -> str:
     """Run until R ends, or `progress` stands still for `timeout` seconds.
 
@@ -40,7 +75,7 @@ def run_rscript(command: list[str], log: Path, timeout: float, progress: Callabl
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env={**os.environ, "LANGUAGE": "en", "TZ": "UTC"},
+                env={**os.environ, "LANGUAGE": "en", "TZ": "UTC", "TMPDIR": str(log.parent)},
                 start_new_session=True,
             )
         except OSError as error:
@@ -68,10 +103,8 @@ def _wait(process: subprocess.Popen[bytes], timeout: float, progress: Callable[[
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
-        # Rscript may be a shell script, whose children would outlive it.
-        if hasattr(os, "killpg"):
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+    if hasattr(os, "killpg"):  # R's children would outlive it
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()

@@ -63,7 +63,13 @@ local({
 
   failure <- function(condition) list(error = enc2utf8(conditionMessage(condition)))
 
+  # Base R has this only since 4.4.
+  if (!exists("%||%")) attach(list(`%||%` = function(x, y) if (is.null(x)) y else x), name = "or")
+
   reply <- function(question) {
+    if (getRversion() < question$least_version) {
+      stop("this is R ", getRversion(), ", and rparity needs ", question$least_version, " or later")
+    }
     for (package in question$packages) {
       loaded <- tryCatch(library(package, character.only = TRUE), error = failure)
       if (is.list(loaded)) return(c(loaded, package = package))

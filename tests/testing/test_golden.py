@@ -89,10 +89,10 @@ def test_only_models_of_rs_engines_are_compared(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda document: document.update(format_version=2), "newer.*Upgrade"),
+        (lambda document: document.update(format_version=3), "newer.*Upgrade"),
         (lambda document: document.update(format="other"), "not a golden file"),
         (lambda document: document.pop("data"), "damaged: it lacks 'data'"),
-        (lambda document: document["answers"].popitem(), "damaged: it lacks the"),
+        (lambda document: document["answers"].clear(), "damaged: it lacks the"),
         (lambda document: document["answers"].update(print={"text": [1]}), "damaged: '1' stands"),
     ],
 )

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,7 +36,8 @@ class Probe:
     """In `r`, the model is `m` and its data are `data`.
 
     Numbers agree within `tolerance` of R's value, within `floor` of the answer's largest,
-    or within `absolute`.
+    or within `absolute`. A golden file keeps numbers and labels only as sums, unless the probe
+    is `public`: nothing but its author can know that an answer is not about single rows.
     """
 
     name: str
@@ -48,6 +49,8 @@ class Probe:
     absolute: float = 0.0
     noise: float | None = None  # if set, last bits may show in a text; see `differing_lines`
     ignored: str = ""  # a pattern for parts of a text that are not compared
+    is_public: bool = False
+    known_error: str = ""  # words of R's error, if R is known not to answer for this model
 
     def our_answer(self) -> Answer:
         """rparity's side."""
@@ -80,7 +83,7 @@ def text(
     noise: float | None = None,
 ) -> Probe:
     """What `r` prints, against `print(ours())`, or what `ours` prints if it returns None."""
-    return Probe(name, "text", r, ours, ignored=ignored, noise=noise)
+    return Probe(name, "text", r, ours, ignored=ignored, noise=noise, is_public=True)
 
 
 def labels(name: str, r: str, ours: Callable[[], Any]) -> Probe:
@@ -106,10 +109,25 @@ def exact(name: str, r: str, ours: Callable[[], Any]) -> Probe:
     return Probe(name, "numbers", r, ours)
 
 
+def public(*probes: Probe) -> list[Probe]:
+    """The probes, declared to say nothing of single rows, so that a golden file shows them."""
+    return [replace(probe, is_public=True) for probe in probes]
+
+
+def per_row(probe: Probe) -> Probe:
+    """A text that lists rows, of which a golden file is to keep only a digest."""
+    return replace(probe, is_public=False)
+
+
+def failing_in_r(probe: Probe, error: str) -> Probe:
+    """The probe, which R may answer with an error that has these words. Any other fails."""
+    return replace(probe, known_error=error)
+
+
 def next_draw(call: Call) -> Probe:
     """Whether the fit used up exactly R's random numbers, so that a script stays in step."""
     end = call.draws.end if call.draws and call.draws.end else Position(PROBE_SEED)
-    return exact("next random number", ".next_draw", lambda: Stream(end).uniform())
+    return public(exact("next random number", ".next_draw", lambda: Stream(end).uniform()))[0]
 
 
 def start_in_r(call: Call) -> Position:
