@@ -9,7 +9,7 @@ from rparity._core.formula.deparse import deparse_lines, r_code
 from rparity._core.formula.evaluate import packages_for
 from rparity._core.formula.quote import call_of, quote
 from rparity._core.formula.request import ROW_ARGUMENTS, Request
-from rparity._core.formula.syntax import Expression, FunctionCall, Name
+from rparity._core.formula.syntax import Expression, Formula, FunctionCall, Name
 from rparity._core.random.stream import Draws, Position
 from rparity._core.values.frames import as_vector
 from rparity._core.values.names import quoted_name
@@ -34,6 +34,7 @@ class Call:
     made_factors: tuple[str, ...] = ()  # the columns that R needs as factors
     steps: tuple[FunctionCall, ...] = ()
     echoed: str | None = None  # R's own text, if R made the model
+    origin: Formula | None = None  # that of the first fit, if `steps` changed the formula
 
     def then(self, function: str, /, *positional: Any, **named: Any) -> Self:
         """The call of a model derived from this one, as by `prune(m, cp = 0.02)`."""
@@ -44,7 +45,8 @@ class Call:
     @property
     def packages(self) -> list[str]:
         """The packages that R must load."""
-        return [*packages_for(self.request.formula), self.package]
+        formulas = filter(None, (self.request.formula, self.origin))
+        return [*sorted({name for f in formulas for name in packages_for(f)}), self.package]
 
     def given(self, data_name: str = "data") -> dict[str, Any]:
         """Every argument that R gets, in its order."""
@@ -92,7 +94,8 @@ class Call:
         own = self.draws.start
         if start or self.draws or (own.chosen and not own.draws):
             lines += seed_code(start or own)
-        for call in (self.expression(data_name), *self.steps):
+        first = replace(self.request, formula=self.origin or self.request.formula)
+        for call in (replace(self, request=first).expression(data_name), *self.steps):
             lines.append(f"m <- {_readable(call)}")
         return "\n".join(lines)
 

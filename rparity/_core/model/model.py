@@ -181,6 +181,9 @@ class Model(Printout, Components):
         """The model that R saved as this object."""
         raise DataError(f"rparity cannot load R's models of {cls.engine}.")
 
+    def _before_saving(self) -> None:
+        """Complete `_parameters` with what is otherwise computed from the rows only on demand."""
+
     def _check_restored(self) -> None:
         """Raise ValueError if parts read from a file could lead a kernel out of its arrays."""
 

@@ -32,6 +32,7 @@ _LONGEST_CHECKSUM_ENTRY = 200
 
 def saved_form(model: "Model", kept: Literal["parameters", "responses", "everything"]) -> Any:
     """The model as plain data. A model that holds another keeps that one in this form."""
+    model._before_saving()
     with_rows = kept == "everything"
     parts = {name: to_plain(getattr(model, f"_{name}"), with_rows) for name in _PARTS[kept]}
     return {"format": FORMAT, "format_version": FORMAT_VERSION, "engine": model.engine, **parts}
