@@ -18,15 +18,15 @@ from rparity._core.model.probe import Probe
 from rparity._core.results import Text
 from rparity._core.trees.view import wants_text_leaves
 from rparity._core.values.collation import collated
-from rparity.c50._classifiers import DecisionTree, predict_together
 from rparity.c50._controls import C50Control
-from rparity.c50._evaluation import Evaluation, evaluations
-from rparity.c50._inputs import Inputs
-from rparity.c50._model_text import costs_file, model_file, names_file
-from rparity.c50._overview import call_block, overview
-from rparity.c50._result import Result
-from rparity.c50._text import output
+from rparity.c50._data import Inputs
+from rparity.c50._texts.files import costs_file, model_file, names_file
+from rparity.c50._texts.overview import call_block, overview
+from rparity.c50._texts.report import output
+from rparity.c50._training.evaluation import Evaluation, evaluations
+from rparity.c50._training.run import Result
 from rparity.c50._view import tree_view
+from rparity.c50._voting import DecisionTree, predict_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -16,12 +16,12 @@ from rparity._core.formula.syntax import Argument, Expression, Formula, Function
 from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import Draws, current_stream, held_stream
-from rparity.c50._cases import read_cases
 from rparity.c50._classes import C50Model
 from rparity.c50._controls import C5_0Control, C50Control
-from rparity.c50._costs import cost_matrix, costs_in_force
-from rparity.c50._inputs import Inputs, formula_and_data, model_frame
-from rparity.c50._result import train
+from rparity.c50._data import Inputs, formula_and_data, model_frame
+from rparity.c50._training.cases import read_cases
+from rparity.c50._training.costs import cost_matrix, costs_in_force
+from rparity.c50._training.run import train
 
 
 @strict

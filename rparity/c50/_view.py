@@ -5,10 +5,10 @@ from typing import Literal
 
 from rparity._core.errors import ArgumentError
 from rparity._core.trees.view import Bars, Branch, Node, TreeView
-from rparity.c50._cases import Predictor, Schema
-from rparity.c50._conditions import Condition, branch_conditions
-from rparity.c50._tree import LEAST_WEIGHT, Tree, children, listed
-from rparity.c50._tree_text import weight_text
+from rparity.c50._kernels.tree import LEAST_WEIGHT, Tree, children, listed
+from rparity.c50._rule_sets.conditions import Condition, branch_conditions
+from rparity.c50._texts.tree import weight_text
+from rparity.c50._training.cases import Predictor, Schema
 
 
 def tree_view(tree: Tree, schema: Schema, subtree: int = 1) -> TreeView:

@@ -16,14 +16,14 @@ from rparity._core.trees.view import TreeView, wants_text_leaves
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import recoded
 from rparity.rweka._controls import WekaControl
+from rparity.rweka._data import Inputs, labels_where, without_unused_levels
 from rparity.rweka._evaluation import Evaluation, cost_matrix, cross_validate
-from rparity.rweka._id3 import learn_id3
-from rparity.rweka._inputs import Inputs, labels_where, without_unused_levels
-from rparity.rweka._j48 import learn_j48
-from rparity.rweka._predict import node_probabilities, probabilities
+from rparity.rweka._kernels.id3 import learn_id3
+from rparity.rweka._kernels.j48 import learn_j48
+from rparity.rweka._kernels.predict import node_probabilities, probabilities
+from rparity.rweka._kernels.tree import NUMERIC, Cases, Tree, leaders
 from rparity.rweka._scores import Scores, forecast
 from rparity.rweka._text import id3_text, j48_text
-from rparity.rweka._tree import NUMERIC, Cases, Tree, leaders
 from rparity.rweka._view import tree_view
 
 if TYPE_CHECKING:

@@ -20,9 +20,9 @@ from rparity.rweka._evaluation_text import (
     section,
     summary_lines,
 )
-from rparity.rweka._folds import JavaRandom, all_but, stratified_folds
+from rparity.rweka._kernels.folds import JavaRandom, all_but, stratified_folds
+from rparity.rweka._kernels.tree import Cases
 from rparity.rweka._scores import Scores, forecast
-from rparity.rweka._tree import Cases
 
 
 class Evaluation(Printout):

@@ -13,8 +13,8 @@ from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity.rweka._classes import Id3Tree, J48Tree
 from rparity.rweka._controls import Weka_control, WekaControl, options_of_words
-from rparity.rweka._inputs import Inputs, labels_where
-from rparity.rweka._tree import Cases
+from rparity.rweka._data import Inputs, labels_where
+from rparity.rweka._kernels.tree import Cases
 
 
 @strict

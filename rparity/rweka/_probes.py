@@ -8,7 +8,7 @@ import pandas as pd
 
 from rparity._core.model.probe import Probe, labels, next_draw, numbers, text
 from rparity.rweka._classes import J48Tree
-from rparity.rweka._tree import NUMERIC
+from rparity.rweka._kernels.tree import NUMERIC
 
 
 def probes(model: J48Tree) -> list[Probe]:

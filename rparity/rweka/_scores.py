@@ -8,7 +8,7 @@ import pandas as pd
 
 from rparity._core.values.arithmetic import log, plain_sum
 from rparity._core.values.arrays import Bools, Floats, Ints
-from rparity.rweka._tree import LN2
+from rparity.rweka._kernels.tree import LN2
 
 _LEAST_PROBABILITY = 5e-324
 

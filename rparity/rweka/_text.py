@@ -6,9 +6,9 @@ import numpy as np
 
 from rparity._core.values.arrays import Ints
 from rparity.rweka._controls import WekaControl
-from rparity.rweka._inputs import Column
+from rparity.rweka._data import Column
+from rparity.rweka._kernels.tree import CUT, EPSILON, ONE_LEVEL, TOTAL, Tree, leaders
 from rparity.rweka._numbers import fixed_form, java_form, weight_form
-from rparity.rweka._tree import CUT, EPSILON, ONE_LEVEL, TOTAL, Tree, leaders
 
 
 def printed_classes(tree: Tree) -> Ints:

@@ -6,10 +6,10 @@ import pandas as pd
 
 from rparity._core.trees.view import Bars, Branch, Node, TreeView
 from rparity._core.values.format import format_g, format_number
-from rparity.rweka._inputs import MILLISECONDS, Column
-from rparity.rweka._predict import node_probabilities
+from rparity.rweka._data import MILLISECONDS, Column
+from rparity.rweka._kernels.predict import node_probabilities
+from rparity.rweka._kernels.tree import CUT, ONE_LEVEL, TOTAL, Tree
 from rparity.rweka._text import leaf_counts, printed_classes
-from rparity.rweka._tree import CUT, ONE_LEVEL, TOTAL, Tree
 
 
 def tree_view(

@@ -20,8 +20,8 @@ from rparity import (
 )
 from rparity._core.random.stream import Position
 from rparity.c50 import C5_0, C5_0Control
-from rparity.c50._groups import MOST_BLOCKS
-from rparity.c50._tree import LEAF
+from rparity.c50._kernels.groups import MOST_BLOCKS
+from rparity.c50._kernels.tree import LEAF
 from scripts.problems.data import INPUTS, random_data
 
 IRIS = datasets.iris()

@@ -1,0 +1,1 @@
+"""Rule sets: their conditions, their candidates and the choice among them."""

@@ -1,0 +1,1 @@
+"""The stages of a fit, from the cases to the finished classifiers."""
