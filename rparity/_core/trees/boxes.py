@@ -9,7 +9,8 @@ from matplotlib.colors import to_rgb
 from rparity._core.arguments import whole_number
 from rparity._core.trees.canvas import FONT_SIZE, INK, Canvas, Label, Point, wrapped
 from rparity._core.trees.layout import Room, arrange, row_tops, tallest_by_depth
-from rparity._core.trees.view import Branch, TreeView
+from rparity._core.trees.picture import Picture, Shown
+from rparity._core.trees.view import TreeView, as_picture
 
 _PADDING = 9.0
 _ROW_GAP = 20.0
@@ -32,7 +33,7 @@ class _Parts(NamedTuple):
 
 
 def draw_boxes(
-    view: TreeView,
+    view: Picture | TreeView,
     ax: Axes | None = None,
     *,
     type: int = 2,
@@ -48,14 +49,14 @@ def draw_boxes(
     | 3 | leaves | on both branches |
     | 4 | all nodes | on both branches |
     """
-    picture = _Picture(view, whole_number("type", type, 0, 4), legend)
+    picture = _Picture(as_picture(view), whole_number("type", type, 0, 4), legend)
     canvas = Canvas(ax, picture.width, picture.height)
     picture.draw(canvas)
     return canvas.ax
 
 
 class _Picture:
-    def __init__(self, view: TreeView, type: int, legend: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, view: Picture, type: int, legend: Sequence[tuple[str, str]]) -> None:
         self._view, self._type = view, type
         self._legend = [(Label((name,)), colour) for name, colour in legend]
         self._parts = [self._parts_of(node) for node in range(len(view.nodes))]
@@ -89,11 +90,11 @@ class _Picture:
     def _parts_of(self, position: int) -> _Parts:
         node, children = self._view.nodes[position], self._view.children[position]
         has_box = not children or self._type in (1, 2, 4)
-        box = Label(wrapped(node.lines, 40) if has_box else ())
+        box = Label(wrapped(node.caption.lines, 40) if has_box else ())
         if self._type >= 3:
             is_first = node.parent is not None and self._view.children[node.parent][0] == position
-            return _Parts(_condition(node.branch, with_variable=is_first), box, Label())
-        question = _condition(self._view.nodes[children[0]].branch) if children else Label()
+            return _Parts(_condition(node, with_variable=is_first), box, Label())
+        question = _condition(self._view.nodes[children[0]]) if children else Label()
         return _Parts(question, box, Label()) if self._type == 1 else _Parts(Label(), box, question)
 
     def _room(self, position: int) -> Room:
@@ -140,7 +141,7 @@ class _Picture:
         return self._x[node], self._tops[row] + self._above[row] / 2 - lift
 
     def _draw_node(self, canvas: Canvas, node: int) -> None:
-        parts, fill = self._parts[node], self._view.nodes[node].fill
+        parts, fill = self._parts[node], self._view.nodes[node].caption.fill
         if parts.above.lines:
             canvas.write_over_lines(self._above_centre(node), parts.above)
         if parts.below.lines:
@@ -158,12 +159,16 @@ class _Picture:
             canvas.write(centre, Label((word,), 0.8 * FONT_SIZE), style="italic")
 
 
-def _condition(branch: Branch | None, *, with_variable: bool = True) -> Label:
-    if branch is None:
+def _condition(branch: Shown, *, with_variable: bool = True) -> Label:
+    if branch.parent is None:
         return Label()
-    text = f"{branch.variable} {branch.shown}" if with_variable else branch.shown.removeprefix("= ")
+    text = (
+        f"{branch.variable} {branch.caption.edge}"
+        if with_variable
+        else branch.caption.edge.removeprefix("= ")
+    )
     if with_variable and len(wrapped([text])) > 1:
-        return Label(wrapped([branch.variable, branch.shown]), bold=True)
+        return Label(wrapped([branch.variable, branch.caption.edge]), bold=True)
     return Label(wrapped([text]), bold=True)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._core.trees.view import TreeView
+from rparity._core.trees.picture import Picture
 from rparity._core.values.arrays import Floats
 
 _GAP = 10.0
@@ -33,26 +33,26 @@ class Layout(NamedTuple):
         return Layout([x * stretch for x in self.x], self.width * stretch)
 
 
-def arrange(view: TreeView, rooms: Sequence[Room]) -> Layout:
+def arrange(picture: Picture, rooms: Sequence[Room]) -> Layout:
     """Place each parent midway between its outer children, with no two nodes overlapping."""
-    bottom = max(view.depths)
-    offsets = [0.0] * len(view.nodes)
+    bottom = max(picture.depths)
+    offsets = [0.0] * len(picture.nodes)
     # A subtree's outline: its left and right edge in each row from its root's to the bottom.
     outlines: dict[int, tuple[Floats, Floats]] = {}
-    for node in reversed(range(len(view.nodes))):
-        room, children = rooms[node], view.children[node]
+    for node in reversed(range(len(picture.nodes))):
+        room, children = rooms[node], picture.children[node]
         if children:
             left, right = _side_by_side(children, outlines, rooms, offsets)
             reach = max(room.own_row / 2, offsets[children[-1]])
             outlines[node] = np.append(-reach, left), np.append(reach, right)
         else:
-            half = np.zeros(bottom - view.depths[node] + 1)
+            half = np.zeros(bottom - picture.depths[node] + 1)
             half[0] = room.own_row / 2
             half[-1] = max(half[-1], room.bottom_row / 2)
             outlines[node] = -half, half
     left, right = outlines[0]
     x = [-float(left.min())]
-    for offset, child in zip(offsets[1:], view.nodes[1:], strict=True):
+    for offset, child in zip(offsets[1:], picture.nodes[1:], strict=True):
         x.append(x[child.parent or 0] + offset)
     return Layout(x, float(right.max() - left.min()))
 
@@ -64,10 +64,10 @@ def row_tops(heights: Sequence[float], gap: float) -> list[float]:
     return tops.tolist()
 
 
-def tallest_by_depth(view: TreeView, heights: Sequence[float]) -> list[float]:
+def tallest_by_depth(picture: Picture, heights: Sequence[float]) -> list[float]:
     """For each depth, the largest of its nodes' heights."""
-    tallest = np.zeros(max(view.depths) + 1)
-    np.maximum.at(tallest, view.depths, heights)
+    tallest = np.zeros(max(picture.depths) + 1)
+    np.maximum.at(tallest, picture.depths, heights)
     return tallest.tolist()
 
 

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
 from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, wrapped
-from rparity._core.trees.view import Bars, BoxPlot, Curve, Panel
+from rparity._core.trees.picture import Bars, BoxPlot, Curve, Panel
 from rparity._core.values.format import format_number
 
 _TICK_FONT = 0.72 * FONT_SIZE

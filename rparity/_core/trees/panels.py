@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, Point, wrapped
 from rparity._core.trees.layout import Room, arrange, row_tops, tallest_by_depth
 from rparity._core.trees.leaf_plots import leaf_plot
-from rparity._core.trees.view import Node, TreeView
+from rparity._core.trees.picture import Caption, Picture
+from rparity._core.trees.view import TreeView, as_picture
 
 _SMALL = 0.9 * FONT_SIZE
 _NUMBER_HEIGHT = 14.0
@@ -17,26 +18,27 @@ _PADDING = 10.0
 _LABEL_PLACE = 0.55
 
 
-def draw_panels(view: TreeView, ax: Axes | None = None, *, simple: bool = False) -> Axes:
+def draw_panels(view: Picture | TreeView, ax: Axes | None = None, *, simple: bool = False) -> Axes:
     """Draw a tree; with `simple`, the leaves are boxes of text, which take less room."""
-    picture = _Picture(view, simple or not view.nodes[view.leaves[0]].panels)
+    view = as_picture(view)
+    picture = _Picture(view, simple or not view.nodes[view.leaves[0]].caption.panels)
     canvas = Canvas(ax, picture.width, picture.height)
     picture.draw(canvas)
     return canvas.ax
 
 
 class _Picture:
-    def __init__(self, view: TreeView, simple: bool) -> None:
+    def __init__(self, view: Picture, simple: bool) -> None:
         self._view, self._simple = view, simple
-        leaves = [view.nodes[leaf] for leaf in view.leaves]
+        leaves = [view.nodes[leaf].caption for leaf in view.leaves]
         by_response = () if simple else zip(*(leaf.panels for leaf in leaves), strict=True)
         self._plots = [leaf_plot(panels) for panels in by_response]
         self._texts = [
-            self._text(node, not below)
+            self._text(node.caption, not below)
             for node, below in zip(view.nodes, view.children, strict=True)
         ]
         self._edges = [
-            Label(wrapped([node.branch.shown], 18) if node.branch else (), _SMALL)
+            Label(wrapped([node.caption.edge], 18) if node.caption.edge else (), _SMALL)
             for node in view.nodes
         ]
         self._sizes = [self._size(node) for node in range(len(view.nodes))]
@@ -64,7 +66,7 @@ class _Picture:
             else:
                 self._draw_plots(canvas, node)
 
-    def _text(self, node: Node, is_leaf: bool) -> Label:
+    def _text(self, node: Caption, is_leaf: bool) -> Label:
         if is_leaf and not self._simple:
             return Label(tuple(node.title.replace(" (", "\n(", 1).splitlines()), _SMALL)
         return Label(wrapped(node.lines, 26), _SMALL if is_leaf else FONT_SIZE)
@@ -119,6 +121,6 @@ class _Picture:
         x, top, title = self._x[leaf], self._top(leaf), self._texts[leaf]
         canvas.write((x, top + title.height / 2), title)
         top += title.height
-        for plot, panel in zip(self._plots, self._view.nodes[leaf].panels, strict=True):
+        for plot, panel in zip(self._plots, self._view.nodes[leaf].caption.panels, strict=True):
             plot.draw(canvas, x, top, panel)
             top += plot.height

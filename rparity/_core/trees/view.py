@@ -4,8 +4,18 @@ import functools
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from rparity._core.arguments import choice
-from rparity._core.values.arrays import Floats
+from rparity._core.trees.picture import (
+    Bars,
+    BoxPlot,
+    Caption,
+    Curve,
+    Panel,
+    Picture,
+    Shown,
+    wants_text_leaves,
+)
+
+__all__ = ["Bars", "BoxPlot", "Curve", "Panel", "wants_text_leaves"]
 
 
 class Branch(NamedTuple):
@@ -17,35 +27,6 @@ class Branch(NamedTuple):
     value: float | tuple[str, ...]  # the cut, or the levels
     # The condition in a picture, without the variable: "≤ 6.5", ">= 9.5", "= male" or "{a, c}".
     shown: str
-
-
-class Bars(NamedTuple):
-    """A leaf's class shares."""
-
-    classes: tuple[str, ...]
-    shares: tuple[float, ...]
-
-
-class BoxPlot(NamedTuple):
-    """A leaf's numeric responses, with their case weights."""
-
-    values: Floats
-    weights: Floats | None = None
-
-
-class Curve(NamedTuple):
-    """A leaf's survival curve, which steps down to `survival` at `times`."""
-
-    times: Floats
-    survival: Floats
-
-
-Panel = Bars | BoxPlot | Curve
-
-
-def wants_text_leaves(type: object) -> bool:
-    """Whether the `type` of a `plot()` asks for text in the leaves, and not for panels."""
-    return choice("type", type, ("extended", "simple")) == "simple"
 
 
 @dataclass(frozen=True)
@@ -89,3 +70,15 @@ class TreeView:
     def leaves(self) -> list[int]:
         """The positions of the leaves, from left to right."""
         return [position for position, children in enumerate(self.children) if not children]
+
+
+def as_picture(view: TreeView | Picture) -> Picture:
+    """The same tree, for drawing."""
+    if isinstance(view, Picture):
+        return view
+    nodes = []
+    for n in view.nodes:
+        variable, edge = (n.branch.variable, n.branch.shown) if n.branch else ("", "")
+        caption = Caption(edge, n.lines, n.fill, n.title, n.panels)
+        nodes.append(Shown(n.number, n.parent, variable, caption))
+    return Picture(nodes)

@@ -1,0 +1,37 @@
+"""The base of all models that are one tree."""
+
+import pandas as pd
+
+from rparity._core.arguments import flag
+from rparity._core.model.model import Model
+from rparity._core.trees.conditions import leaf_rules
+from rparity._core.trees.spec import TreeSpec
+
+
+class TreeModel(Model):
+    """A fitted tree, which gets its rules and its SQL from its `_spec()`."""
+
+    def rules(self, *, missing: bool | None = None) -> pd.Series:
+        """For each leaf, the rows that end there, as an R expression that `subset=` accepts.
+
+        A row that stays at an inner node, is spread over several leaves or is routed at random
+        meets no rule.
+
+        Args:
+            missing: Whether to spell out where rows with a missing value go. By default this is
+                done for the inputs that had missing values in the fit.
+
+        Returns:
+            The conditions, by the leaves' numbers.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> fit("mpg ~ wt", datasets.mtcars(), maxdepth=1).rules()
+            2: wt >= 2.3925
+            3: wt < 2.3925
+        """
+        return leaf_rules(self._spec(), None if missing is None else flag("missing", missing))
+
+    def _spec(self) -> TreeSpec:
+        """The tree, routing new rows as `predict` does. It needs nothing but `_parameters`."""
+        raise NotImplementedError
