@@ -9,10 +9,8 @@ from rparity._core.formula.contrasts import (
 )
 from rparity._core.formula.model_frame import model_frame
 from rparity._core.formula.model_matrix import model_matrix
-from rparity.stats import _classical
-from rparity.stats._classical import *  # noqa: F403
-from rparity.stats._control import glm_control
-from rparity.stats._families import (
+from rparity._core.regression.fitting.control import glm_control
+from rparity._core.regression.fitting.families import (
     Gamma,
     binomial,
     gaussian,
@@ -21,9 +19,11 @@ from rparity.stats._families import (
     quasibinomial,
     quasipoisson,
 )
-from rparity.stats._glm import glm
-from rparity.stats._glm_model import Glm
-from rparity.stats._lm import Lm, lm
+from rparity.stats import _classical
+from rparity.stats._classical import *  # noqa: F403
+from rparity.stats._generalised.classes import Glm
+from rparity.stats._generalised.function import glm
+from rparity.stats._linear.classes import Lm, lm
 
 __all__ = [
     "Gamma",

@@ -1,0 +1,1 @@
+"""The arithmetic of least squares and of Fisher scoring, on bare arrays."""

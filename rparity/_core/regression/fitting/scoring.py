@@ -1,0 +1,220 @@
+"""Fisher scoring, or iteratively reweighted least squares, along R's own path.
+
+R stops early and reports the state that it stopped in, so the start, the stopping rule and the
+weights from before the last step all show in the printed digits.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rparity._core.errors import FitError, warn
+from rparity._core.regression.fitting.blocks import one_blas_thread, over_rows
+from rparity._core.regression.fitting.control import GlmControl
+from rparity._core.regression.fitting.distributions import Response
+from rparity._core.regression.fitting.estimate import Estimate
+from rparity._core.regression.fitting.families import Family, gaussian
+from rparity._core.regression.fitting.least_squares import Solution, is_small, solve
+from rparity._core.regression.fitting.links import EPSILON
+from rparity._core.runtime.job import Job
+from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arrays import Floats
+from rparity._core.values.format import format_number
+
+
+class Point(NamedTuple):
+    """A candidate for the estimate. The first may have a predictor but no coefficients."""
+
+    coefficients: Floats | None
+    predictor: Floats
+    means: Floats
+    deviance: float
+    is_allowed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """The deviance of one model matrix, as a function of the coefficients."""
+
+    x: Floats
+    response: Response
+    offset: Floats
+    family: Family
+
+    def at(self, coefficients: Floats) -> Point:
+        """The point with these coefficients."""
+        return self._point(
+            coefficients, lambda rows: self.x[rows] @ coefficients + self.offset[rows]
+        )
+
+    def at_predictor(self, predictor: Floats) -> Point:
+        """A point to start from."""
+        return self._point(None, predictor.__getitem__)
+
+    def _point(self, coefficients: Floats | None, predict: Callable[[slice], Floats]) -> Point:
+        link, distribution = self.family._link, self.family._distribution
+        y, weights, _ = self.response
+        predictor, means = np.empty(len(y)), np.empty(len(y))
+        total = long_sum if is_small(self.x) else np.sum
+
+        def fill(rows: slice) -> tuple[float, bool]:
+            predictor[rows] = eta = predict(rows)
+            means[rows] = mu = link.inverse(eta)
+            deviance = total(distribution.deviances(y[rows], mu, weights[rows]))
+            return deviance, link.allows(eta) and distribution.allows(mu)
+
+        deviances, allowed = zip(*over_rows(fill, self.x.shape), strict=True)
+        return Point(coefficients, predictor, means, float(sum(deviances)), all(allowed))
+
+    def linearised(self, point: Point) -> tuple[Floats, Floats]:
+        """The response and the roots of the weights of the least-squares problem at `point`."""
+        link, distribution = self.family._link, self.family._distribution
+        y, weights, _ = self.response
+        working, roots = np.empty(len(y)), np.empty(len(y))
+
+        def fill(rows: slice) -> bool:
+            eta, mu = point.predictor[rows], point.means[rows]
+            slope = link.slope(eta)
+            working[rows] = (eta - self.offset[rows]) + (y[rows] - mu) / slope
+            roots[rows] = np.sqrt(weights[rows] * slope**2 / distribution.variance(mu))
+            unused = (weights[rows] == 0) | (slope == 0)
+            working[rows][unused] = roots[rows][unused] = 0
+            return bool(np.isfinite(working[rows] * roots[rows]).all())
+
+        is_usable = all(over_rows(fill, self.x.shape)) and roots.any()
+        if self.x.size and not is_usable:
+            raise FitError(
+                f"The fit reached means that the {self.family.family} family cannot weight. "
+                "Pass other starting values as start=, or choose another link."
+            )
+        return working, roots
+
+    def estimate(
+        self, point: Point, solution: Solution, roots: Floats, path: list[float]
+    ) -> Estimate:
+        """The report of a fit that ended at `point`."""
+        assert point.coefficients is not None
+        with np.errstate(all="ignore"):
+            residuals = (self.response.y - point.means) / self.family._link.slope(point.predictor)
+        return Estimate(
+            coefficients=point.coefficients,
+            solution=solution._replace(residuals=None),
+            predictor=point.predictor,
+            means=point.means,
+            residuals=residuals,
+            weights=roots**2,
+            deviance=point.deviance,
+            path=tuple(path),
+        )
+
+
+def first_point(
+    likelihood: Likelihood, start: Floats | None = None, predictor: Floats | None = None
+) -> Point:
+    """Where the iteration begins: at `predictor`, at `start`, or near the response."""
+    family = likelihood.family
+    if not likelihood.x.shape[1]:
+        point = likelihood.at(np.empty(0))
+    elif predictor is not None:
+        point = likelihood.at_predictor(predictor)._replace(coefficients=start)
+    elif start is not None:
+        point = likelihood.at(start)
+    else:
+        means = family._distribution.first_means(likelihood.response)
+        point = likelihood.at_predictor(family.linkfun(means))
+    if not point.is_allowed or not np.isfinite(point.predictor).all():
+        raise FitError(
+            f"cannot find valid starting values for the {family.link} link: please specify some "
+            "as start=, a coefficient for each column of the model matrix."
+        )
+    return point
+
+
+@one_blas_thread
+def fisher_scoring(likelihood: Likelihood, point: Point, control: GlmControl) -> Estimate:
+    """R's `glm.fit`, from `point` on."""
+    x, path, converged, was_halved = likelihood.x, [point.deviance], False, False
+    with Job("glm", control.maxit) as job, np.errstate(all="ignore"):
+        while len(path) <= control.maxit and not converged:
+            working, roots = likelihood.linearised(point)
+            near = np.zeros(x.shape[1]) if point.coefficients is None else point.coefficients
+            solution = solve(x, working, roots, control._alias_tolerance, near)
+            if not x.shape[1]:
+                return likelihood.estimate(point, solution, roots, path)._replace(at_boundary=True)
+            proposed = likelihood.at(solution.coefficients)
+            if control.trace:
+                print_progress(proposed.deviance, len(path))
+            point = _halved(likelihood, proposed, point.coefficients, control)
+            was_halved |= point is not proposed
+            converged = (
+                abs(point.deviance - path[-1]) / (abs(point.deviance) + 0.1) < control.epsilon
+            )
+            path.append(point.deviance)
+            job.advance()
+    if not converged:
+        warn("glm.fit: algorithm did not converge")
+    if was_halved:
+        warn("glm.fit: algorithm stopped at boundary value")
+    warn_of_extremes(likelihood.family, point.means)
+    estimate = likelihood.estimate(point, solution, roots, path)
+    return estimate._replace(converged=converged, at_boundary=was_halved)
+
+
+def _halved(
+    likelihood: Likelihood, point: Point, previous: Floats | None, control: GlmControl
+) -> Point:
+    """Move halfway back to the `previous` coefficients until the point is a possible one."""
+    faults: dict[str, Callable[[Point], bool]] = {
+        " due to divergence": lambda point: not math.isfinite(point.deviance),
+        ": out of bounds": lambda point: not point.is_allowed,
+    }
+    for cause, is_faulty in faults.items():
+        if not is_faulty(point):
+            continue
+        if previous is None:
+            raise FitError(
+                "no valid set of coefficients has been found: please supply starting values "
+                "as start=, a coefficient for each column of the model matrix."
+            )
+        warn(f"step size truncated{cause}")
+        for _ in range(control.maxit):
+            assert point.coefficients is not None
+            point = likelihood.at((point.coefficients + previous) / 2)
+            if not is_faulty(point):
+                break
+        else:
+            raise FitError("cannot correct step size: pass other starting values, or raise maxit.")
+        if control.trace:
+            print(f"Step halved: new deviance = {format_number(point.deviance)}")
+    return point
+
+
+def print_progress(deviance: float, iteration: int) -> None:
+    """One line of `trace=True`."""
+    print(f"Deviance = {format_number(deviance, missing='NaN')} Iterations - {iteration}")
+
+
+def warn_of_extremes(family: Family, means: Floats) -> None:
+    """R's warnings of separation."""
+    margin = 10 * EPSILON
+    if family.family == "binomial" and (means.min() < margin or means.max() > 1 - margin):
+        warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
+    if family.family == "poisson" and means.min() < margin:
+        warn("glm.fit: fitted rates numerically 0 occurred")
+
+
+def rao_score(
+    smaller: Estimate, larger_x: Floats, centred: bool, offset: Floats | float = 0
+) -> float:
+    """Rao's statistic: how much of the smaller model's residuals the larger one's columns fit."""
+    weights = smaller.weights
+    residuals = np.where(weights > 0, smaller.residuals, 0)
+    centre = long_sum(weights * residuals) / long_sum(weights) if centred else 0
+    shift = np.broadcast_to(offset, len(weights))
+    likelihood = Likelihood(larger_x, Response(residuals, weights), shift, gaussian())
+    left = fisher_scoring(likelihood, first_point(likelihood), GlmControl()).deviance
+    total = long_sum(weights * (residuals - centre) ** 2)
+    return total - left if abs(total - left) > 2 * EPSILON * total else 0.0

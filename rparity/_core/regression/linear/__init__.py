@@ -1,0 +1,1 @@
+"""What lm, glm and the models that are glms share."""

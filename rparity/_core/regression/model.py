@@ -1,0 +1,251 @@
+"""The base of all regressions: R's methods that need nothing but the protocol."""
+
+import copy
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self, overload
+
+import numpy as np
+import pandas as pd
+
+from rparity._core.arguments import flag, number, whole_number
+from rparity._core.errors import warn
+from rparity._core.formula.deparse import r_code, variable_name
+from rparity._core.regression.protocol import ANCILLARY, Criterion, RegressionProtocol
+from rparity._core.regression.results import LogLik
+from rparity._core.regression.scope import Candidate, to_add, to_drop
+from rparity._core.regression.significance import wald_intervals
+from rparity._core.regression.single_terms import by_refitting
+from rparity._core.regression.step import Search, stepwise
+from rparity._core.regression.tables import Anova, FrameTable
+
+
+class Regression(RegressionProtocol):
+    """A model with coefficients and a likelihood. Results by row have the data's index."""
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """The estimates; that of an aliased column is NaN."""
+        return self._estimates()[self._assign() != ANCILLARY]
+
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        """The levels of each factor, as the fit knows them."""
+        recipes = self._parameters.inputs.replay.recipes
+        used = (recipes[label] for label in self._terms.variables)
+        return {
+            variable_name(recipe.expression): list(recipe.template.levels)
+            for recipe in used
+            if recipe.template.is_coded
+        }
+
+    @property
+    def na_action(self) -> pd.Series | None:
+        """The rows removed for missing values, if any, numbered from 1 and indexed by label."""
+        if not self._parameters.inputs.omitted:
+            return None
+        return self._used_rows("na_action").omitted_rows()
+
+    @property
+    def _component_anova(self) -> pd.DataFrame | FrameTable | None:
+        selection = self._parameters.selection
+        if selection is None:
+            return None
+        path = selection.path.copy()
+        return FrameTable(selection.heading, path) if selection.heading else path
+
+    def coef(self, *, complete: bool = True) -> pd.Series:
+        """The estimates.
+
+        Args:
+            complete: Keep the aliased ones, as NaN.
+        """
+        return self.coefficients if flag("complete", complete) else self.coefficients.dropna()
+
+    def vcov(self, *, complete: bool = True) -> pd.DataFrame:
+        """The covariance matrix of the estimates.
+
+        Args:
+            complete: Keep the rows and columns of aliased coefficients.
+        """
+        estimates = self._estimates()
+        shown = flag("complete", complete) | estimates.notna().to_numpy()
+        matrix = pd.DataFrame(self._covariance(), estimates.index, estimates.index, copy=True)
+        return matrix.iloc[shown, shown]
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+        """Confidence intervals of the coefficients, from their standard errors.
+
+        Args:
+            parm: The coefficients, by name or by number from 1; by default all.
+            level: The coverage.
+        """
+        return self._wald_intervals(parm, level, self._test_df())
+
+    def confint_default(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+        """Wald intervals with normal quantiles.
+
+        Args:
+            parm: The coefficients, by name or by number from 1; by default all.
+            level: The coverage.
+        """
+        return self._wald_intervals(parm, level, math.inf)
+
+    def _wald_intervals(self, parm: Any, level: float, df: float) -> pd.DataFrame:
+        shown = self._assign() != ANCILLARY
+        errors = np.sqrt(self._covariance().diagonal())
+        return wald_intervals(self._estimates()[shown], errors[shown], parm, level, df)
+
+    def formula(self) -> str:
+        """The formula, with the dot written out."""
+        return r_code(self._terms.formula)
+
+    def nobs(self) -> float:
+        """The number of observations, as R counts them for this kind of model."""
+        return self._count()
+
+    def logLik(self) -> LogLik:
+        """The log-likelihood: a float with the attributes `df` and `nobs`."""
+        return self._log_likelihood()
+
+    @overload
+    def AIC(self, *, k: float = 2) -> float: ...
+    @overload
+    def AIC(self, other: "Regression", /, *others: "Regression", k: float = 2) -> pd.DataFrame: ...
+    def AIC(self, *others: "Regression", k: float = 2) -> float | pd.DataFrame:
+        """Akaike's criterion.
+
+        Args:
+            others: Further models, which make the result a table of all.
+            k: The penalty for each parameter.
+        """
+        return self._criteria("AIC", others, number("k", k))
+
+    @overload
+    def BIC(self) -> float: ...
+    @overload
+    def BIC(self, other: "Regression", /, *others: "Regression") -> pd.DataFrame: ...
+    def BIC(self, *others: "Regression") -> float | pd.DataFrame:
+        """Schwarz's criterion.
+
+        Args:
+            others: Further models, which make the result a table of all.
+        """
+        return self._criteria("BIC", others, None)
+
+    def _criteria(self, name: str, others: Sequence[Any], k: float | None) -> float | pd.DataFrame:
+        found = [model._log_likelihood() for model in self._with_others(others)]
+        values = [-2 * one + (math.log(one.nobs) if k is None else k) * one.df for one in found]
+        if len({one.nobs for one in found}) > 1:
+            warn("models are not all fitted to the same number of observations")
+        if not others:
+            return values[0]
+        return pd.DataFrame({"df": [one.df for one in found], name: values})
+
+    def extractAIC(self, scale: float = 0, k: float = 2) -> tuple[float, float]:
+        """The degrees of freedom and the criterion that `step` goes by.
+
+        Args:
+            scale: For an lm, a known error variance, which makes the criterion Mallows' Cp.
+            k: The penalty for each parameter.
+        """
+        return self._step_criterion(number("scale", scale, 0), number("k", k))
+
+    def drop1(
+        self, scope: Any = None, *, scale: float = 0, test: str = "none", k: float = 2
+    ) -> Anova:
+        """The fit without each term in turn.
+
+        Args:
+            scope: A formula, or labels; by default each term that is no part of another.
+            scale: A known error variance or dispersion.
+            test: "none" or "Chisq"; for an lm or glm also "F" and "LRT", and for a glm "Rao".
+            k: The penalty for each parameter.
+        """
+        criterion = self._criterion("drop1", scale, k, test)
+        return self._changed_terms("-", to_drop(self._terms, scope), criterion)
+
+    def add1(self, scope: Any, *, scale: float = 0, test: str = "none", k: float = 2) -> Anova:
+        """The fit with each further term in turn.
+
+        Args:
+            scope: A formula such as "~ . + x", or labels.
+            scale: A known error variance or dispersion.
+            test: As for `drop1`.
+            k: The penalty for each parameter.
+        """
+        criterion = self._criterion("add1", scale, k, test)
+        return self._changed_terms("+", to_add(self._terms, scope), criterion)
+
+    def _changed_terms(
+        self, sign: str, candidates: Sequence[Candidate], criterion: Criterion
+    ) -> Anova:
+        return by_refitting(self, sign, candidates, criterion)
+
+    def step(
+        self,
+        scope: str | Mapping[str, str] | None = None,
+        *,
+        scale: float = 0,
+        direction: str | None = None,
+        trace: float = 1,
+        steps: int = 1000,
+        k: float = 2,
+        test: str = "none",
+    ) -> Self:
+        """The model that a stepwise search by AIC ends in. Its way is in `result["anova"]`.
+
+        Args:
+            scope: The largest model's formula, or a dict of formulas "lower" and "upper".
+            scale: A known error variance or dispersion.
+            direction: "both", "backward" or "forward"; without `scope` the default is backward.
+            trace: Print each round's table.
+            steps: The most steps.
+            k: The penalty for each parameter; the log of the rows gives BIC.
+            test: A test to show in the tables, as for `drop1`.
+        """
+        return self._searched("step", scope, scale, direction, trace, steps, k, test)
+
+    def stepAIC(
+        self,
+        scope: str | Mapping[str, str] | None = None,
+        *,
+        scale: float = 0,
+        direction: str | None = None,
+        trace: float = 1,
+        steps: int = 1000,
+        k: float = 2,
+        test: str = "none",
+    ) -> Self:
+        """MASS's form of `step`, which keeps `strata()` terms and gives its way a heading.
+
+        Args:
+            scope: The largest model's formula, or a dict of formulas "lower" and "upper".
+            scale: A known error variance or dispersion.
+            direction: "both", "backward" or "forward"; without `scope` the default is backward.
+            trace: Print each round's table.
+            steps: The most steps.
+            k: The penalty for each parameter; the log of the rows gives BIC.
+            test: A test to show in the tables, as for `drop1`.
+        """
+        return self._searched("stepAIC", scope, scale, direction, trace, steps, k, test)
+
+    def _searched(
+        self,
+        function: str,
+        scope: Any,
+        scale: float,
+        direction: str | None,
+        trace: float,
+        steps: int,
+        k: float,
+        test: str,
+    ) -> Self:
+        shows = trace if isinstance(trace, bool) else number("trace", trace) > 0
+        criterion = self._criterion(function, scale, k, test)
+        search = Search.of(self._terms, scope, direction, whole_number("steps", steps, 0), shows)
+        last, selection = stepwise(self, search, criterion)
+        chosen: Any = copy.copy(last)
+        chosen._parameters = replace(last._parameters, selection=selection)
+        return chosen
