@@ -1,10 +1,13 @@
 """Base R: the random stream, number formats, factors, tables and data files."""
 
+from rparity._core.classical.summary import NumberSummary
+from rparity._core.classical.tabulation import addmargins, margin_table, prop_table, table
 from rparity._core.random.distributions import rbinom, rnorm, runif
 from rparity._core.random.sampling import sample
 from rparity._core.random.stream import seeded, set_seed
-from rparity._core.values.table import prop_table, table
+from rparity._core.values.table import ManyWayTable, OneWayTable, TwoWayTable
 from rparity.base._csv import read_csv, read_csv2, read_delim, read_table
+from rparity.base._describe import expand_grid, mean, scale
 from rparity.base._functions import (
     addNA,
     cut,
@@ -17,14 +20,26 @@ from rparity.base._functions import (
     zapsmall,
 )
 from rparity.base._rds import load, readRDS
+from rparity.base._summary import FrameSummary, TableSummary, ValueSummary, summary
 
 __all__ = [
+    "FrameSummary",
+    "ManyWayTable",
+    "NumberSummary",
+    "OneWayTable",
+    "TableSummary",
+    "TwoWayTable",
+    "ValueSummary",
     "addNA",
+    "addmargins",
     "cut",
+    "expand_grid",
     "factor",
     "format",
     "format_pval",
     "load",
+    "margin_table",
+    "mean",
     "prop_table",
     "rbinom",
     "readRDS",
@@ -37,9 +52,11 @@ __all__ = [
     "round",
     "runif",
     "sample",
+    "scale",
     "seeded",
     "set_seed",
     "signif",
+    "summary",
     "table",
     "zapsmall",
 ]

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rparity._core.values.arithmetic import mean
 from rparity._core.values.arrays import Floats
 
 _FUZZ = 4 * 2.0**-52
@@ -25,6 +26,17 @@ def sample_quantiles(values: Floats, probabilities: ArrayLike, type: int = 7) ->
             [(weight <= 0) | (below == above), weight == 1], [below, above], between
         )
     return found
+
+
+def middle_value(values: Floats) -> float:
+    """R's `median`, which is NaN if a value is missing."""
+    if not len(values) or np.isnan(values).any():
+        return np.nan
+    half = len(values) // 2
+    ordered = np.partition(values, half)
+    if len(values) % 2:
+        return float(ordered[half])
+    return mean(np.array([ordered[:half].max(), ordered[half]]))
 
 
 def _ranks_and_weights(n: int, probabilities: Floats, type: int) -> tuple[Floats, Floats]:

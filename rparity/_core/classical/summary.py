@@ -21,7 +21,10 @@ class NumberSummary(pd.Series):
     def __repr__(self) -> str:
         if tuple(self.index[:6]) != STATISTICS or self.dtype != float:
             return super().__repr__()
-        return "\n".join(named_vector_lines(list(self.index), summary_cells(self.to_numpy())))
+        cells = summary_cells(self.to_numpy())
+        if len(cells) == 6:  # R then prints a table of numbers, which leaves NaN blank
+            cells = ["" if "N" in cell else cell for cell in cells]
+        return "\n".join(named_vector_lines(list(self.index), cells))
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"

@@ -1,30 +1,50 @@
 """Contingency tables: pandas objects that print as R's."""
 
 import html
-from typing import Any
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from rparity._core.arguments import strict, whole_number
-from rparity._core.errors import ArgumentError, DataError
+from rparity._core.errors import DataError
 from rparity._core.values.format import format_numbers
-from rparity._core.values.frames import as_vector
-from rparity._core.values.layout import matrix_lines, named_vector_lines
+from rparity._core.values.layout import escaped, matrix_lines, named_vector_lines
+
+MISSING_LEVEL = "<NA>"
 
 
-class OneWayTable(pd.Series):
-    """Counts or shares by the levels of one factor."""
-
+class _SeriesTable(pd.Series):
     @property
-    def _constructor(self) -> type["OneWayTable"]:
-        return OneWayTable
+    def _constructor(self) -> type[Self]:
+        return type(self)
 
     def __repr__(self) -> str:
-        if not _is_numeric(self):
-            return super().__repr__()
-        lines = named_vector_lines(_names(self.index), _cells(self.to_numpy()))
-        return "\n".join([_title(self.index), *lines])
+        is_grid = _is_numeric(self) and _axes_of(self.index) is not None
+        return table_text(*table_parts(self)) if is_grid else super().__repr__()
+
+
+class OneWayTable(_SeriesTable):
+    """Counts or shares by the levels of one factor."""
+
+
+class ManyWayTable(_SeriesTable):
+    """Counts or shares by three or more factors: a Series with an index level for each.
+
+    The last factor varies fastest. `xs` and `loc` take slices, and `reset_index(name="Freq")`
+    gives a row for each cell.
+    """
+
+    @property
+    def dim(self) -> tuple[int, ...]:
+        """The number of levels of each factor."""
+        return self.to_array().shape
+
+    def to_array(self) -> np.ndarray:
+        """The cells as an array with an axis for each factor."""
+        return table_parts(self)[0]
 
 
 class TwoWayTable(pd.DataFrame):
@@ -35,68 +55,100 @@ class TwoWayTable(pd.DataFrame):
         return TwoWayTable
 
     def sum(self, axis: Any = 0, *args: Any, **kwargs: Any) -> Any:
-        """pandas' sum; `axis=None`, and so `np.sum(table)`, gives the grand total."""
+        """Add up the cells, as pandas does.
+
+        Args:
+            axis: 0 sums each column and 1 each row. None, and so `np.sum(table)`, gives the total.
+            *args: Passed on to pandas.
+            **kwargs: Passed on to pandas.
+        """
         if axis is None:
             return self.to_numpy().sum()
         return pd.DataFrame(self).sum(axis=axis, *args, **kwargs)  # noqa: B026
 
     def __repr__(self) -> str:
-        if not _is_numeric(self):
-            return super().__repr__()
-        columns = np.reshape(_cells(self.to_numpy().ravel()), self.shape).T.tolist()
-        titles = _title(self.index), _title(self.columns)
-        lines = matrix_lines(_names(self.index), _names(self.columns), columns, titles=titles)
-        return "\n".join(lines)
+        return table_text(*table_parts(self)) if _is_numeric(self) else super().__repr__()
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
 
-def table(*factors: Any, **named_factors: Any) -> OneWayTable | TwoWayTable:
-    """Count the rows at each level of one factor, or at each pair of levels of two.
-
-    A keyword names its dimension: `table(predicted=p, actual=y)`. As in R, values are paired by
-    position, and missing ones are not counted.
-    """
-    given = [*((None, values) for values in factors), *named_factors.items()]
-    if len(given) == 1 and isinstance(given[0][1], pd.DataFrame):
-        given = list(given[0][1].items())
-    if len(given) not in (1, 2):
-        raise ArgumentError(f"table() takes one or two factors, not {len(given)}.")
-    vectors = [as_vector(values, name or "factor").as_factor() for name, values in given]
-    if len(vectors[0]) != len(vectors[-1]):
-        raise DataError(
-            f"table() needs factors of one length, not {len(vectors[0])} and {len(vectors[-1])}."
-        )
-    complete = ~(vectors[0].missing() | vectors[-1].missing())
-    counts = np.zeros([len(vector.levels) for vector in vectors], dtype=np.int64)
-    np.add.at(counts, tuple(vector.values[complete] for vector in vectors), 1)
-    axes = [pd.Index(v.levels, name=name) for v, (name, _) in zip(vectors, given, strict=True)]
-    return OneWayTable(counts, *axes) if len(axes) == 1 else TwoWayTable(counts, *axes)
+Table = OneWayTable | TwoWayTable | ManyWayTable
 
 
-@strict
-def prop_table(x: pd.Series | pd.DataFrame, margin: int | None = None) -> OneWayTable | TwoWayTable:
-    """A table's shares of its total, of each row (`margin=1`) or of each column (`margin=2`)."""
-    if not isinstance(x, pd.Series | pd.DataFrame):
-        raise ArgumentError(f"x must be a table, not {type(x).__name__}.")
-    kept = None if margin is None else whole_number("margin", margin, 1, x.ndim) - 1
-    counts = x.to_numpy(dtype=float)
-    summed_axes = tuple(axis for axis in range(x.ndim) if axis != kept)
-    with np.errstate(invalid="ignore"):
-        shares = counts / counts.sum(axis=summed_axes, keepdims=True)
-    return OneWayTable(shares, *x.axes) if x.ndim == 1 else TwoWayTable(shares, *x.axes)
+def make_table(cells: np.ndarray, axes: Sequence[pd.Index]) -> Table:
+    """The table whose factors have these levels and names."""
+    if len(axes) == 1:
+        return OneWayTable(cells, axes[0])
+    if len(axes) == 2:
+        return TwoWayTable(cells, *axes)
+    codes = np.indices(cells.shape).reshape(len(axes), -1)
+    index = pd.MultiIndex(axes, list(codes), names=[axis.name for axis in axes])
+    return ManyWayTable(cells.ravel(), index)
+
+
+def table_parts(x: Any, name: str = "x") -> tuple[np.ndarray, list[pd.Index]]:
+    """The cells of a table, data frame or array, with an axis for each factor, and their levels."""
+    try:
+        cells = np.asarray(x)
+        cells = cells if cells.dtype.kind in "iu" else cells.astype(float)
+    except (TypeError, ValueError):
+        raise DataError(f"{name} must be a table of numbers, with rows of one length.") from None
+    if isinstance(x, pd.DataFrame):
+        return cells, list(x.axes)
+    if not isinstance(x, pd.Series):
+        cells = np.atleast_1d(cells)
+        return cells, [pd.RangeIndex(1, length + 1) for length in cells.shape]
+    axes = _axes_of(x.index)
+    if axes is None:
+        raise DataError(f"{name} must have each combination of its index levels once, in order.")
+    return cells.reshape([len(axis) for axis in axes]), axes
+
+
+def table_text(cells: np.ndarray, axes: Sequence[pd.Index]) -> str:
+    """What R prints; from three factors on, a two-way slice for each cell of the others."""
+    if not cells.size:
+        return f"< table of extent {' x '.join(map(str, cells.shape))} >"
+    # R's tables leave a missing value blank.
+    scientific = None if cells.dtype.kind == "f" else False
+    texts = np.reshape(
+        format_numbers(cells.ravel(), scientific=scientific, missing=""), cells.shape
+    )
+    if len(axes) == 1:
+        return "\n".join([_title(axes[0]), *named_vector_lines(_names(axes[0]), texts.tolist())])
+    if len(axes) == 2:
+        return "\n".join(_slice_lines(texts, axes))
+    lines = []
+    for backwards in itertools.product(*(range(len(axis)) for axis in axes[:1:-1])):
+        places = backwards[::-1]
+        heading = ", ".join(map(_slice_label, axes[2:], places))
+        lines += [f", , {heading}", "", *_slice_lines(texts[:, :, *places], axes), ""]
+    return "\n".join(lines)
+
+
+def _slice_lines(texts: np.ndarray, axes: Sequence[pd.Index]) -> list[str]:
+    titles = _title(axes[0]), _title(axes[1])
+    return matrix_lines(_names(axes[0]), _names(axes[1]), texts.T.tolist(), titles=titles)
+
+
+def _slice_label(axis: pd.Index, place: int) -> str:
+    level = str(axis[place])
+    return f"{_title(axis)} = {'NA' if level == MISSING_LEVEL else escaped(level)}"
+
+
+def _axes_of(index: pd.Index) -> list[pd.Index] | None:
+    """The levels of each factor, unless the index is something else than their whole grid."""
+    if not isinstance(index, pd.MultiIndex):
+        return [index]
+    if index.empty:
+        return list(index.levels)
+    axes = [index.unique(level) for level in range(index.nlevels)]
+    is_grid = math.prod(map(len, axes)) == len(index)
+    return axes if is_grid and index.equals(pd.MultiIndex.from_product(axes)) else None
 
 
 def _is_numeric(values: pd.Series | pd.DataFrame) -> bool:
-    return not values.empty and values.to_numpy().dtype.kind in "iuf"
-
-
-def _cells(values: np.ndarray) -> list[str]:
-    # R's tables leave the share of an empty margin blank.
-    return format_numbers(
-        values, scientific=None if values.dtype.kind == "f" else False, missing=""
-    )
+    return values.to_numpy().dtype.kind in "iuf"
 
 
 def _names(axis: pd.Index) -> list[str]:
