@@ -1,130 +1,88 @@
-"""Data frames from R's own files."""
+"""Data and fitted models from R's own files."""
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from rparity._core.arguments import strict
-from rparity._core.errors import DataError, listing
-from rparity._core.values.vector import Vector
+from rparity._core.errors import DataError, warn
+from rparity._core.formula.deparse import r_code
+from rparity._core.formula.language import expression_of
+from rparity._core.model.from_r import model_from_r
+from rparity._core.rfile.convert import Placeholder, to_python
+from rparity._core.rfile.objects import RObject
+from rparity._core.rfile.reader import read_file
 
-_MISSING_INTEGER64 = np.iinfo(np.int64).min
-
-
-@strict
-def readRDS(file: str | os.PathLike[str]) -> pd.DataFrame:
-    """Read the data frame that R's `saveRDS` wrote."""
-    frames = _frames(file)
-    if None not in frames:
-        raise DataError(f"{file} holds no data frame. If R's save() wrote it, use load().")
-    return frames[None]
+__all__ = ["Placeholder", "load", "readRDS"]
 
 
 @strict
-def load(file: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
-    """Read the data frames that R's `save` wrote to an .RData file, by their names."""
-    frames = {name: frame for name, frame in _frames(file).items() if name is not None}
-    if not frames:
-        raise DataError(f"{file} holds no named data frame. If saveRDS() wrote it, use readRDS().")
-    return frames
+def readRDS(file: str | os.PathLike[str], *, encoding: str | None = None) -> Any:
+    """Read the object that R's `saveRDS` wrote. Nothing in the file is run.
+
+    Args:
+        file: The .rds file, under any of R's compressions.
+        encoding: That of text which R left unmarked, such as "latin1". By default it is the one
+            that the file names, or else UTF-8.
+
+    Returns:
+        A data frame, Series, scalar, dict or list, a fitted model, or a `Placeholder` for an
+        object that has no counterpart.
+
+    Examples:
+        >>> import base64, pathlib
+        >>> saved_by_r = "WAoAAAACAAQFAwACAwAAAAAOAAAAAUBFAAAAAAAA"
+        >>> _ = pathlib.Path("answer.rds").write_bytes(base64.b64decode(saved_by_r))
+        >>> readRDS("answer.rds")
+        42.0
+    """
+    content, is_workspace = read_file(file, encoding)
+    if is_workspace:
+        raise DataError(f"R's save() wrote {file}, so use load().")
+    return _converted(content, file)
 
 
-def _frames(file: str | os.PathLike[str]) -> dict[str | None, pd.DataFrame]:
-    """The file's data frames by name; that of an .rds file has the name None."""
-    import rdata
+@strict
+def load(file: str | os.PathLike[str], *, encoding: str | None = None) -> dict[str, Any]:
+    """Read the objects that R's `save` wrote. Nothing in the file is run.
 
-    deferred = {**rdata.parser.DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
+    Args:
+        file: The .RData or .rda file, under any of R's compressions.
+        encoding: That of text which R left unmarked, such as "latin1". By default it is the one
+            that the file names, or else UTF-8.
+
+    Returns:
+        Each object by its name, as `readRDS` would give it. One that cannot be loaded is a
+        `Placeholder` that says why.
+
+    Examples:
+        >>> import base64, pathlib
+        >>> saved_by_r = "UkRYMgpYCgAAAAIABAUDAAIDAAAABAIAAAABAAQACQAAAAF4"
+        >>> saved_by_r += "AAAADgAAAAFARQAAAAAAAAAAAP4="
+        >>> _ = pathlib.Path("work.RData").write_bytes(base64.b64decode(saved_by_r))
+        >>> load("work.RData")
+        {'x': 42.0}
+    """
+    content, is_workspace = read_file(file, encoding)
+    if not is_workspace:
+        raise DataError(f"R's saveRDS() wrote {file}, so use readRDS().")
+    variables = _converted(content, file) or {}
+    if not isinstance(variables, dict):
+        raise DataError(f"Cannot read {file}: it is damaged, for its objects have no names.")
+    return variables
+
+
+def _converted(content: RObject, file: str | os.PathLike[str]) -> Any:
     try:
-        with warnings.catch_warnings():
-            # It warns of each class that it passes over, such as a tibble's.
-            warnings.simplefilter("ignore")
-            path = Path(file).expanduser()
-            return dict(_frames_in(rdata.parser.parse_file(path, altrep_constructor_dict=deferred)))
-    except (DataError, OSError) as error:
-        raise DataError(f"Cannot read {file}: {error}") from None
-    except Exception as error:  # a damaged file can fail anywhere in the parser
-        raise DataError(
-            f"Cannot read {file} as an R data file ({error!r}). If R can read it, save the data "
-            "frame by itself, with saveRDS()."
-        ) from None
+        found = to_python(content, _model_or_formula)
+    except DataError as error:
+        raise DataError(f"Cannot read {file}: {str(error).removesuffix('.')}.") from None
+    for name, part in found.items() if isinstance(found, dict) else ():
+        if isinstance(part, Placeholder) and part.reason:
+            warn(f"{name} in {file} is left as a placeholder: {part.reason}")
+    return found
 
 
-def _frames_in(parsed: Any) -> Iterator[tuple[str | None, pd.DataFrame]]:
-    """Convert the data frames alone, since rdata can fail on a workspace's functions."""
-    import rdata
-
-    classes = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "data.frame": _data_frame,
-        "Date": lambda days, _: pd.to_datetime(_floats(days), unit="D"),
-        "POSIXct": lambda seconds, _: pd.to_datetime(_floats(seconds), unit="s", utc=True),
-        "ts": lambda values, _: values,
-        "integer64": _integers_of_64_bits,
-    }
-
-    def convert(item: Any) -> Any:
-        return rdata.conversion.convert(replace(parsed, object=item), classes)
-
-    for name, item in [*_entries(parsed.object)] or [(None, parsed.object)]:
-        attributes = {convert(key): value for key, value in _entries(item.attributes)}
-        if "class" in attributes and "data.frame" in convert(attributes["class"]):
-            yield None if name is None else str(convert(name)), convert(item)
-
-
-def _entries(pairlist: Any) -> Iterator[tuple[Any, Any]]:
-    """The names and values of a saved workspace, or of an object's attributes."""
-    while pairlist is not None and pairlist.info.type.name == "LIST":
-        yield pairlist.tag, pairlist.value[0]
-        pairlist = pairlist.value[1]
-
-
-def _floats(values: Any) -> np.ndarray:
-    return np.ma.filled(np.ma.asarray(values).astype(float), np.nan)
-
-
-def _integers_of_64_bits(doubles: Any, _: Any) -> pd.arrays.IntegerArray:
-    """The package bit64, which data.table uses, hides them in the bits of doubles."""
-    values = np.array(doubles, dtype=float).view(np.int64)
-    return pd.arrays.IntegerArray(values, values == _MISSING_INTEGER64)
-
-
-def _numbers_as_text(state: Any) -> tuple[Any, list[Any]]:
-    """R saves `as.character(numbers)` as the numbers; rdata would write NA as "nan"."""
-    from rdata.parser import CharFlags, RObject, RObjectInfo, RObjectType
-
-    numbers = state.value[0].value
-    texts = Vector("integer" if numbers.dtype.kind == "i" else "double", _floats(numbers)).texts()
-    strings = RObjectInfo(RObjectType.STR, False, False, False, gp=0, reference=0)
-    cell = replace(strings, type=RObjectType.CHAR, gp=CharFlags.ASCII)
-    return strings, [RObject(cell, text and text.encode(), None) for text in texts]
-
-
-def _data_frame(columns: Any, attributes: Any) -> pd.DataFrame:
-    import rdata
-
-    names = pd.Index(attributes.get("names", ()), dtype=str)
-    if names.has_duplicates:
-        repeated = listing(names[names.duplicated()].unique())
-        raise DataError(f"several columns are named {repeated}. Rename them in R.")
-    vectors = {name: _vector(name, columns[name]) for name in names}
-    frame = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](vectors, attributes)
-    if frame.index.dtype.kind == "i":
-        frame.index = frame.index - 1
-    return frame
-
-
-def _vector(name: str, values: Any) -> Any:
-    """A column's values. A matrix of one column, as from `scale`, counts as a vector."""
-    shape = getattr(values, "shape", ())
-    if isinstance(values, Mapping | pd.DataFrame) or shape[1:] not in ((), (1,)):
-        raise DataError(
-            f"the column {name!r} is a matrix, a table or a POSIXlt. "
-            "In R, make plain columns of it, or use as.POSIXct()."
-        )
-    return np.asanyarray(values)[:, 0] if shape[1:] else values
+def _model_or_formula(item: RObject) -> Any:
+    if item.type == "language" and "formula" in item.classes:
+        return r_code(expression_of(item))
+    return model_from_r(item)

@@ -15,7 +15,7 @@ from rparity._core.formula.syntax import Expression
 from rparity._core.values.arithmetic import mean
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import as_vector
-from rparity._core.values.vector import Vector
+from rparity._core.values.vector import StoredContrast, Vector
 
 Levels = int | Sequence[Any]
 _MOST_LEVELS = 50_000
@@ -112,6 +112,11 @@ class Contrast:
             if given is function:
                 return cls(name)
         return cls(matrix=_as_matrix(variable, given))
+
+    @classmethod
+    def stored(cls, variable: str, contrast: StoredContrast) -> "Contrast":
+        """The contrasts that a factor carries with it."""
+        return cls.of(variable, contrast.name) if contrast.name else cls(matrix=contrast.matrix())
 
     def width(self, levels: int) -> int:
         """The number of columns, which is known before any is made."""

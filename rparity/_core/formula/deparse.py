@@ -6,6 +6,7 @@ from rparity._core.formula.syntax import (
     Argument,
     Chain,
     Expression,
+    Foreign,
     Formula,
     FunctionCall,
     Group,
@@ -23,7 +24,9 @@ _UNSPACED = frozenset(["/", "^", ":", "%%", "%/%"])
 
 def deparse(expression: Expression) -> str:
     """R's label for the expression, on one line, with numbers to 15 digits."""
-    return deparse_lines(expression, math.inf)[0]
+    if isinstance(expression, Name):
+        return quoted_name(expression.name)
+    return " ".join(deparse_lines(expression, math.inf))
 
 
 def deparse_lines(expression: Expression, cutoff: float = 60) -> list[str]:
@@ -64,9 +67,12 @@ class _Writer:
         if self._length <= self._cutoff:
             return already_indented
         self._indent += not already_indented
+        self._new_line()
+        return True
+
+    def _new_line(self) -> None:
         self._lines.append([])
         self._length = 0
-        return True
 
     def _expression(self, expression: Expression) -> None:
         match expression:
@@ -98,6 +104,27 @@ class _Writer:
                 self._expression(Unary("~", right))
             case Formula(response, right) if response:
                 self._expression(Chain(response, (("~", right),)))
+            case Foreign(pieces, is_block):
+                (self._block if is_block else self._pieces)(pieces)
+
+    def _pieces(self, pieces: tuple[str | Expression | tuple[Argument, ...], ...]) -> None:
+        for piece in pieces:
+            if isinstance(piece, str):
+                self._write(piece)
+            elif isinstance(piece, tuple):
+                self._arguments(piece)
+            else:
+                self._expression(piece)
+
+    def _block(self, statements: tuple[str | Expression | tuple[Argument, ...], ...]) -> None:
+        self._write("{")
+        self._indent += 1
+        for statement in statements:
+            self._new_line()
+            self._pieces((statement,))
+        self._indent -= 1
+        self._new_line()
+        self._write("}")
 
     def _link(self, operator: str, operand: Expression) -> None:
         self._write(operator if operator in _UNSPACED else f" {operator} ")

@@ -151,8 +151,12 @@ def _contrast_for(
             f"contrasts can be applied only to factors with 2 or more levels, but {label} has "
             f"{len(levels)} in the rows used. Leave it out of the formula."
         )
-    default = "contr.poly" if frame.variables[label].kind == "ordered" else "contr.treatment"
-    return given.get(frame.name(label), Contrast(default))
+    vector, name = frame.variables[label], frame.name(label)
+    if name in given:
+        return given[name]
+    if stored := vector.contrast:
+        return Contrast.stored(name, stored)
+    return Contrast("contr.poly" if vector.kind == "ordered" else "contr.treatment")
 
 
 def _fully_coded(terms: Terms, factors: Mapping[str, object]) -> set[tuple[str, Term]]:

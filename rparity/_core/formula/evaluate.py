@@ -11,13 +11,15 @@ import pandas as pd
 
 from rparity._core.errors import FormulaError, RParityError, suggestion
 from rparity._core.formula.bases import Constants
-from rparity._core.formula.deparse import deparse
+from rparity._core.formula.deparse import deparse, r_code
 from rparity._core.formula.functions import FITTED_FUNCTIONS, FUNCTIONS, Function
 from rparity._core.formula.operators import binary, unary
+from rparity._core.formula.parser import parse_expression
 from rparity._core.formula.responses import SURVIVAL_SPECIALS, cbind, survival
 from rparity._core.formula.syntax import (
     Chain,
     Expression,
+    Foreign,
     FunctionCall,
     Group,
     Keyword,
@@ -53,6 +55,19 @@ def packages_for(expression: Expression) -> list[str]:
     """The packages that R must load to evaluate the expression."""
     calls = (part for part in walk(expression) if isinstance(part, FunctionCall))
     return sorted({_PACKAGES[call.function] for call in calls if call.function in _PACKAGES})
+
+
+def check_supported(expression: Expression) -> None:
+    """Refuse code from a file of R's that could not be evaluated on new data."""
+    for part in walk(expression):
+        if isinstance(part, FunctionCall) and part.function not in _KNOWN:
+            raise FormulaError(f"its formula calls {part.function}(), which rparity lacks")
+        if isinstance(part, Foreign):
+            raise FormulaError(
+                f"its formula has {deparse(part)[:60]}, which new data cannot supply; "
+                "in R, name the columns alone and give data="
+            )
+    parse_expression(r_code(expression))
 
 
 @dataclass(frozen=True)

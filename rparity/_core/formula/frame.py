@@ -9,7 +9,7 @@ import pandas as pd
 
 from rparity._core.errors import DataError, FormulaError, warn
 from rparity._core.formula.bases import Constants
-from rparity._core.formula.deparse import deparse, variable_name
+from rparity._core.formula.deparse import deparse
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.replay import Recipe, Replay
 from rparity._core.formula.request import Request, RowValues
@@ -55,7 +55,7 @@ class ModelFrame:
 
     def name(self, label: str) -> str:
         """The label of a variable or response without the back-ticks of a bare name."""
-        return variable_name(self.replay.recipes[label].expression)
+        return self.replay.name(label)
 
     def warn_if_response_is_a_term(self) -> None:
         """Give R's warning, for the engines that go by terms and so drop that one."""

@@ -11,7 +11,7 @@ from rparity._core.errors import DataError, listing
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.operators import converted_moments
-from rparity._core.formula.syntax import Expression
+from rparity._core.formula.syntax import Expression, Name
 from rparity._core.values.frames import as_data_frame
 from rparity._core.values.vector import Vector
 
@@ -42,6 +42,12 @@ class Replay:
     env: dict[str, Vector]
     by_row: tuple[str, ...] = ()  # the names in `env` that hold a value for each training row
     removed: tuple[str, ...] = ()  # the variables that the formula only removes, as in `. - Id`
+    untyped: tuple[str, ...] = ()  # those whose type R did not record, which are taken as they come
+
+    def name(self, label: str) -> str:
+        """The label of a variable or response without the back-ticks of a bare name."""
+        expression = self.recipes[label].expression
+        return expression.name if isinstance(expression, Name) else label
 
     def for_saving(self, with_rows: bool) -> Self:
         """Without rows, less the values by row and the levels of removed variables."""
@@ -58,7 +64,9 @@ class Replay:
         variables = {}
         for label in labels:
             expression, constants, template = self.recipes[label]
-            variables[label] = _conformed(scope.column(expression, constants), template, label)
+            vector = scope.column(expression, constants)
+            is_as_it_comes = label in self.untyped and not vector.is_coded
+            variables[label] = vector if is_as_it_comes else _conformed(vector, template, label)
         return NewFrame(variables, scope.data.index, scope)
 
 

@@ -11,7 +11,7 @@ from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
 
-_NA_ACTIONS = ("na.omit", "na.exclude", "na.pass", "na.fail", "na.rpart")
+NA_ACTIONS = ("na.omit", "na.exclude", "na.pass", "na.fail", "na.rpart")
 
 
 def chosen_rows(subset: Vector, count: int) -> tuple[Ints, Bools]:
@@ -42,7 +42,7 @@ def _numbered_rows(numbers: Floats, count: int) -> Ints:
 def checked_na_action(given: object) -> str:
     """R's name for the action, which may also be spelt with an underscore."""
     spelling = given.replace("_", ".") if isinstance(given, str) else given
-    return choice("na_action", spelling, _NA_ACTIONS, abbreviated=False)
+    return choice("na_action", spelling, NA_ACTIONS, abbreviated=False)
 
 
 def incomplete_rows(

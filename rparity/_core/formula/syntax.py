@@ -84,7 +84,20 @@ class Formula:
     right: "Expression"
 
 
-Expression = Name | Number | String | Keyword | Group | Unary | Chain | FunctionCall | Formula
+@dataclass(frozen=True)
+class Foreign:
+    """Code from a file of R's that can be shown but not evaluated, such as `d$x` or `d[1, ]`.
+
+    Its pieces are written one after another, or in a block each on a line within braces.
+    """
+
+    pieces: tuple["str | Expression | tuple[Argument, ...]", ...]
+    is_block: bool = False
+
+
+Expression = (
+    Name | Number | String | Keyword | Group | Unary | Chain | FunctionCall | Formula | Foreign
+)
 DOT = Name(".")
 
 

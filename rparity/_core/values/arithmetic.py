@@ -61,9 +61,9 @@ def quantiles(values: Floats, probabilities: ArrayLike) -> Floats:
 
 
 def _running_total(values: ArrayLike) -> np.longdouble:
+    # Unlike a sum, a difference is never taken pairwise.
     with np.errstate(invalid="ignore"):
-        totals = np.cumsum(np.asarray(values), dtype=np.longdouble)
-    return totals[-1] if len(totals) else np.longdouble(0)
+        return 0 - np.subtract.reduce(np.ravel(values), dtype=np.longdouble, initial=0)
 
 
 def round_to(values: ArrayLike, digits: float = 0) -> Floats:

@@ -10,7 +10,7 @@ from pandas.api import types
 
 from rparity._core.errors import DataError, listing
 from rparity._core.values.arrays import Bools
-from rparity._core.values.vector import SECONDS_PER_DAY, Kind, Vector
+from rparity._core.values.vector import SECONDS_PER_DAY, Kind, Vector, with_na_label
 
 _DOUBLE = np.dtype(float)
 _LARGEST_INTEGER = 2**31 - 1
@@ -167,7 +167,7 @@ def _level_labels(categories: pd.Index, name: str) -> tuple[str, ...]:
         # Intervals, periods and mixtures have no R type, but they too have a text.
         with contextlib.suppress(DataError):
             return tuple(map(str, as_vector(categories, name).texts()))
-    return tuple(map(str, categories.tolist()))
+    return with_na_label([*map(str, categories.tolist())])
 
 
 def row_name(label: Hashable) -> str:

@@ -1,8 +1,9 @@
 """A column with R's type."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,20 @@ Kind = Literal[
     "surv",
 ]
 SECONDS_PER_DAY = 86_400
+NA_CATEGORY = "<NA>"  # for the level that `addNA` makes, since pandas allows no missing category
+_CONTRASTS = "contrasts "
+
+
+class StoredContrast(NamedTuple):
+    """The contrasts that a factor carries: a function's name, or a row for each level."""
+
+    name: str = ""
+    rows: Sequence[Sequence[float]] = ()
+    columns: Sequence[str] = ()
+
+    def matrix(self) -> "Vector":
+        """The rows, under the columns' names."""
+        return Vector("matrix", np.array(self.rows, dtype=float), columns=tuple(self.columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +86,32 @@ class Vector:
     def is_matrix(self) -> bool:
         """Whether each row has several values."""
         return self.kind in ("matrix", "surv")
+
+    @property
+    def na_level(self) -> int | None:
+        """The position of the level that stands for NA, if there is one. Its label is "NA"."""
+        if self.categories is None or not {"NA", NA_CATEGORY}.intersection(self.levels):
+            return None
+        own = self.categories.tolist()
+        return own.index(NA_CATEGORY) if NA_CATEGORY in own else None
+
+    @property
+    def contrast(self) -> StoredContrast | None:
+        """R's `contrasts` attribute, which lasts as long as the levels stay the same."""
+        name = None if self.categories is None else self.categories.name
+        if not isinstance(name, str) or not name.startswith(_CONTRASTS + "[["):
+            return None
+        levels, *fields = json.loads(name.removeprefix(_CONTRASTS))
+        return StoredContrast(*fields) if tuple(levels) == self.levels else None
+
+    def with_contrast(self, contrast: StoredContrast | None) -> Self:
+        """This factor with other contrasts, or none.
+
+        They are kept as the name of the categories, which pandas passes on with the column.
+        """
+        categories = pd.Index(self.levels) if self.categories is None else self.categories
+        name = contrast and _CONTRASTS + json.dumps([self.levels, *contrast])
+        return replace(self, categories=categories.rename(name))
 
     def missing(self) -> Bools:
         """For each row, whether any of its values is NA."""
@@ -138,6 +179,24 @@ class Vector:
             categories=list(self.levels) if self.categories is None else self.categories,
             ordered=self.kind == "ordered" if ordered is None else ordered,
         )
+
+
+def factor_of(codes: Ints, levels: Sequence[str | None], *, ordered: bool = False) -> Vector:
+    """A factor whose levels may repeat, and then merge, or be None, the level for NA."""
+    places = {level: place for place, level in enumerate(dict.fromkeys(levels))}
+    if len(places) < len(levels):
+        codes = recoded(codes, [places[level] for level in levels])
+    own = [NA_CATEGORY if level is None else level for level in places]
+    categories = pd.Index(own) if None in places else None
+    labels = tuple(own) if categories is None else with_na_label(own)
+    return Vector("ordered" if ordered else "factor", codes, labels, categories=categories)
+
+
+def with_na_label(categories: Sequence[str]) -> tuple[str, ...]:
+    """R writes the level for NA as "NA", unless that would make two levels read the same."""
+    if NA_CATEGORY not in categories or "NA" in categories:
+        return tuple(categories)
+    return tuple("NA" if text == NA_CATEGORY else text for text in categories)
 
 
 def recoded(codes: Ints, new_codes: Sequence[int] | Ints) -> Ints:
