@@ -75,7 +75,7 @@ def from_plain(plain: Any, hint: Any) -> Any:
         return _record(_checked(plain, dict), origin)
     if origin is typing.Literal:
         return arguments[arguments.index(plain)]
-    if isinstance(origin, enum.EnumType):
+    if isinstance(origin, enum.EnumType) or origin is np.float32:
         return origin(plain)
     if isinstance(plain, dict):
         _checked(plain, origin)

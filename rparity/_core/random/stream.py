@@ -51,6 +51,8 @@ class Stream:
         """Seed the stream again, for everybody who holds it."""
         with self.lock:
             self._start, self._draws = position, 0
+            # Uniforms that R drew without saving its state, by the draws before them.
+            self.unsaved: dict[int, int] = {}
             self._load(_SEED_FACTORS * np.uint32(position.seed % 2**32) + _SEED_TERMS, WORDS)
             self.skip(position.draws)
 
@@ -76,6 +78,21 @@ class Stream:
             finally:
                 self._load(state[:WORDS], int(state[NEXT_WORD]))
                 self._draws = int(state[DRAWS])
+
+    @contextlib.contextmanager
+    def lent_unsaved(self) -> Iterator[Ints]:
+        """A copy of the state, for R code that draws without saving it.
+
+        Such draws go on from one call to the next, until an ordinary one or a seed forgets them.
+        """
+        with self.lock:
+            ahead = copy.copy(self)
+            ahead._twister = np.random.MT19937(0)
+            ahead._twister.state = self._twister.state
+            ahead.skip(self.unsaved.get(self._draws, 0))
+            with ahead.lent() as state:
+                yield state
+            self.unsaved = {self._draws: ahead._draws - self._draws}
 
     def skip(self, count: int) -> None:
         """Use up uniforms."""
@@ -164,6 +181,7 @@ def held_stream() -> Iterator[Draws]:
             yield draws
         finally:
             _private.reset(token)
+            outer.unsaved = inner.unsaved
             outer._start, outer._draws, draws.end = inner._start, inner._draws, inner.position
 
 
