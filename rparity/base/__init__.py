@@ -3,7 +3,7 @@
 from rparity._core.classical.summary import NumberSummary
 from rparity._core.classical.tabulation import addmargins, margin_table, prop_table, table
 from rparity._core.random.distributions import rbinom, rnorm, runif
-from rparity._core.random.sampling import sample
+from rparity._core.random.sampling import sample, sample_int
 from rparity._core.random.stream import seeded, set_seed
 from rparity._core.values.table import ManyWayTable, OneWayTable, TwoWayTable
 from rparity.base._csv import read_csv, read_csv2, read_delim, read_table
@@ -52,6 +52,7 @@ __all__ = [
     "round",
     "runif",
     "sample",
+    "sample_int",
     "scale",
     "seeded",
     "set_seed",

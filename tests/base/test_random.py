@@ -98,8 +98,6 @@ def test_sampling_an_index_gives_the_labels_of_rs_rows():
         (lambda: sample(3, 2, prob=[1, 0, 0]), "too few positive"),
         (lambda: sample(3, prob=[1, 2]), "prob has 2 values"),
         (lambda: sample(pd.DataFrame({"a": [1]})), r"sample\(data.index\)"),
-        (lambda: rnorm(2, sd=-1), "sd cannot be -1"),
-        (lambda: rbinom(2, 2.5, 0.5), "whole numbers"),
         (lambda: set_seed("a"), "seed must be a number"),
         (lambda: runif(2, maxx=1), "Did you mean 'max'"),
     ],

@@ -21,11 +21,24 @@ _LARGEST_INTERPRETED_POOL = 5_000
 def sample(
     x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
 ) -> Any:
-    """Draw `size` items of `x` (all, by default), as R does.
+    """Draw items, as R does.
 
-    A number stands for R's `1:x`, so its results are not positions for pandas. To split a data
-    frame, draw from its index: `idx = sample(d.index, k); d.loc[idx]; d.drop(idx)`.
-    An Index, Series or Categorical gives one of its own kind, and anything else an array.
+    To split a data frame, draw from its index: `idx = sample(d.index, k); d.loc[idx]; d.drop(idx)`.
+
+    Args:
+        x: The items. A number stands for R's `1:x`, so its results are not positions for pandas.
+        size: How many to draw; by default, as many as there are items.
+        replace: Whether an item may be drawn again.
+        prob: A weight for each item.
+
+    Returns:
+        For an Index, Series or Categorical, one of its own kind; else an array.
+
+    Examples:
+        >>> from rparity import set_seed
+        >>> set_seed(42)
+        >>> sample(10, 4).tolist()
+        [1, 5, 10, 8]
     """
     if isinstance(x, numbers.Real):
         return _positions(truncated("x", x, 0, 2**31 - 1), size, replace, prob) + 1
@@ -33,6 +46,30 @@ def sample(
     if items.ndim != 1:
         raise ArgumentError("x must be a number or a sequence; for rows, use sample(data.index).")
     return items.take(_positions(len(items), size, replace, prob))
+
+
+@strict
+def sample_int(
+    n: int, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+) -> Ints:
+    """Draw from the numbers 1 to `n`, as R's `sample.int` does.
+
+    Args:
+        n: The largest number, at most 2**31 - 1.
+        size: How many to draw; by default, `n`.
+        replace: Whether a number may be drawn again.
+        prob: A weight for each number.
+
+    Returns:
+        The numbers drawn. They count from 1, so they are not positions for pandas.
+
+    Examples:
+        >>> from rparity import set_seed
+        >>> set_seed(42)
+        >>> sample_int(10, 4).tolist()
+        [1, 5, 10, 8]
+    """
+    return _positions(truncated("n", n, 0, 2**31 - 1), size, replace, prob) + 1
 
 
 def _positions(n: int, size: float | None, replace: bool, prob: ArrayLike | None) -> Ints:

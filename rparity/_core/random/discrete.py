@@ -1,0 +1,229 @@
+"""Kernels that draw counts, by the algorithms that R's help pages name.
+
+The `fill_` kernels are as in `continuous`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rparity._core.random.continuous import chi_squared, exponential, gamma, normal, polynomial
+from rparity._core.random.samplers import uniform
+from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.values.arrays import Floats, Ints
+
+_SMALLEST_BINOMIAL_MEAN_FOR_REJECTION = 30
+_LONGEST_BINOMIAL_INVERSION = 110
+_SMALLEST_POISSON_MEAN_FOR_REJECTION = 10
+_LONGEST_POISSON_INVERSION = 35
+_POISSON_SERIES = (
+    *(0.125006, -0.1384794, 0.1421878, -0.1661269),
+    *(0.2000118, -0.2500068, 0.3333333, -0.5),
+)
+_NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
+_HUGE_SIZE = float(np.finfo(float).max) / 2
+
+
+class _Envelope(NamedTuple):
+    """A triangle, two parallelograms and two exponential tails, over the binomial's masses."""
+
+    mode: int
+    radius: float
+    height: float
+    left_rate: float
+    right_rate: float
+    body_area: float
+    area_with_left_tail: float
+    area: float
+
+
+@helper
+def binomial(state: Ints, size: int, prob: float) -> int:
+    """Draw `rbinom(1, size, prob)`: Kachitvichyanukul and Schmeiser (1988), Comm. ACM 31, 216."""
+    if size == 0 or prob == 0 or prob == 1:
+        return int(size * prob)
+    rarer = min(prob, 1 - prob)
+    if size * rarer < _SMALLEST_BINOMIAL_MEAN_FOR_REJECTION:
+        count = _binomial_by_inversion(state, size, rarer, (1 - rarer) ** size)
+    else:
+        count = _binomial_by_rejection(state, size, rarer, _envelope(size, rarer))
+    return size - count if prob > 0.5 else count
+
+
+@helper
+def _binomial_by_inversion(state: Ints, n: int, p: float, mass_at_0: float) -> int:
+    odds = p / (1 - p)
+    while True:
+        mass, left = mass_at_0, uniform(state)
+        for count in range(_LONGEST_BINOMIAL_INVERSION + 2):
+            if left < mass:
+                return count
+            left -= mass
+            mass *= odds * (n + 1) / (count + 1) - odds
+
+
+@helper
+def _envelope(n: int, p: float) -> _Envelope:
+    peak = n * p + p
+    mode = int(peak)
+    radius = int(2.195 * math.sqrt(n * p * (1 - p)) - 4.6 * (1 - p)) + 0.5
+    left, right = mode + 0.5 - radius, mode + 0.5 + radius
+    height = 0.134 + 20.5 / (15.3 + mode)
+    left_slope = (peak - left) / (peak - left * p)
+    right_slope = (right - peak) / (right * (1 - p))
+    left_rate = left_slope * (1 + 0.5 * left_slope)
+    right_rate = right_slope * (1 + 0.5 * right_slope)
+    body = radius * (1 + height + height)
+    with_left = body + height / left_rate
+    area = with_left + height / right_rate
+    return _Envelope(mode, radius, height, left_rate, right_rate, body, with_left, area)
+
+
+@helper
+def _binomial_by_rejection(state: Ints, n: int, p: float, hat: _Envelope) -> int:
+    """Algorithm BTPE."""
+    centre = hat.mode + 0.5
+    while True:
+        u, v = uniform(state) * hat.area, uniform(state)
+        if u <= hat.radius:
+            return int(centre - hat.radius * v + u)
+        if u <= hat.body_area:
+            x = centre - hat.radius + (u - hat.radius) / hat.height
+            count, v = int(x), v * hat.height + 1 - abs(centre - x) / hat.radius
+        elif u <= hat.area_with_left_tail:
+            count = int(centre - hat.radius + math.log(v) / hat.left_rate)
+            v = v * (u - hat.body_area) * hat.left_rate
+        else:
+            count = int(centre + hat.radius - math.log(v) / hat.right_rate)
+            v = v * (u - hat.area_with_left_tail) * hat.right_rate
+        if 0 <= count <= n and 0 < v <= 1 and _is_under_binomial(count, v, n, p, hat.mode):
+            return count
+
+
+@helper
+def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> bool:
+    """Whether `v` is at most the probability of `count` relative to that of the mode."""
+    variance, distance = n * p * (1 - p), abs(count - mode)
+    if distance <= 20 or distance >= variance / 2 - 1:
+        odds, ratio = p / (1 - p), 1.0
+        for step in range(min(mode, count) + 1, max(mode, count) + 1):
+            ratio *= odds * (n + 1) / step - odds
+        return v <= ratio if count >= mode else v * ratio <= 1
+    bell = -distance * distance / (2 * variance)
+    margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
+    if abs(math.log(v) - bell) > margin:
+        return math.log(v) < bell
+    mode_low, mode_high, low, high = mode + 1.0, n + 1.0 - mode, count + 1.0, n + 1.0 - count
+    remainders = 0.0
+    for x in (mode_low, mode_high, low, high):
+        remainders += polynomial((140.0, -99.0, 132.0, -462.0, 13860.0), 1 / (x * x)) / x / 166320
+    return math.log(v) <= (
+        (mode + 0.5) * math.log(mode_low / low)
+        + (n - mode + 0.5) * math.log(mode_high / high)
+        + (count - mode) * math.log(high * p / (low * (1 - p)))
+        + remainders
+    )
+
+
+@helper
+def poisson(state: Ints, mean: float) -> float:
+    """Draw `rpois(1, mean)`: algorithm PD of Ahrens and Dieter (1982), ACM TOMS 8, 163-179."""
+    if not 0 < mean < math.inf:
+        return 0.0 if mean == 0 else math.nan
+    if mean < _SMALLEST_POISSON_MEAN_FOR_REJECTION:
+        return _poisson_by_inversion(state, mean, math.exp(-mean))
+    count = np.floor(mean + math.sqrt(mean) * normal(state))
+    if count >= np.floor(mean - 1.1484):
+        return count
+    if count >= 0:
+        u, gap = uniform(state), mean - count
+        if 6 * mean * mean * u >= gap * gap * gap:
+            return count
+        if (1 - u) * _normal_mass(count, mean, 0.0) <= _poisson_mass(count, mean, 0.0):
+            return count
+    return _poisson_under_laplace_hat(state, mean)
+
+
+@helper
+def _poisson_by_inversion(state: Ints, mean: float, mass_at_0: float) -> float:
+    while True:
+        u, mass, total = uniform(state), mass_at_0, 0.0
+        for count in range(_LONGEST_POISSON_INVERSION + 1):
+            total += mass
+            if u <= total:
+                return float(count)
+            mass *= mean / (count + 1)
+
+
+@helper
+def _poisson_under_laplace_hat(state: Ints, mean: float) -> float:
+    """A draw from what the Poisson's masses have in excess of the normal's."""
+    while True:
+        e = exponential(state)
+        u = 2 * uniform(state) - 1
+        t = 1.8 + math.copysign(e, u)
+        if t > -0.6744:
+            count = np.floor(mean + math.sqrt(mean) * t)
+            excess = _poisson_mass(count, mean, e) - _normal_mass(count, mean, e)
+            if 0.1069 / mean * abs(u) <= excess:
+                return count
+
+
+@helper
+def _poisson_mass(count: float, mean: float, log_factor: float) -> float:
+    if count < 10:
+        return mean**count / math.gamma(count + 1) * math.exp(log_factor - mean)
+    remainder, v = 1 / (12 * count), (mean - count) / count
+    remainder -= 4.8 * remainder**3
+    if abs(v) <= 0.25:
+        exponent = count * v * v * polynomial(_POISSON_SERIES, v)
+    else:
+        exponent = count * math.log(1 + v) - (mean - count)
+    return _NORMAL_PEAK / math.sqrt(count) * math.exp(exponent - remainder + log_factor)
+
+
+@helper
+def _normal_mass(count: float, mean: float, log_factor: float) -> float:
+    """The normal's probability between `count` and the next, by a Hermite expansion."""
+    b1 = 1 / (24 * mean)
+    b2 = 0.3 * b1 * b1
+    b3 = b1 * b2 / 7
+    terms = (b3, b2 - 15 * b3, b1 - 6 * b2 + 45 * b3, 1 - b1 + 3 * b2 - 15 * b3)
+    square = (count + 0.5 - mean) ** 2 / mean
+    peak = _NORMAL_PEAK / math.sqrt(mean)
+    return peak * polynomial(terms, square) * math.exp(log_factor - 0.5 * square)
+
+
+@lean_kernel
+def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> None:
+    """Draw `rbinom`."""
+    for i in range(len(drawn)):
+        is_legal = 0 <= size[i] < math.inf and size[i] == np.floor(size[i]) and 0 <= prob[i] <= 1
+        drawn[i] = binomial(state, int(size[i]), prob[i]) if is_legal else math.nan
+
+
+@lean_kernel
+def fill_poisson(state: Ints, drawn: Floats, mean: Floats) -> None:
+    """Draw `rpois`."""
+    for i in range(len(drawn)):
+        drawn[i] = poisson(state, mean[i])
+
+
+@lean_kernel
+def fill_negative_binomial(state: Ints, drawn: Floats, size: Floats, scale: Floats) -> None:
+    """Draw `rnbinom`: a Poisson count whose mean is gamma with this shape and scale."""
+    for i in range(len(drawn)):
+        drawn[i] = math.nan
+        if size[i] > 0:
+            drawn[i] = poisson(state, gamma(state, min(size[i], _HUGE_SIZE), scale[i]))
+
+
+@lean_kernel
+def fill_noncentral_chi_squared(state: Ints, drawn: Floats, df: Floats, ncp: Floats) -> None:
+    """Draw `rchisq` with `ncp`: a Poisson count adds to the degrees of freedom."""
+    for i in range(len(drawn)):
+        drawn[i] = math.nan
+        if df[i] >= 0 and 0 <= ncp[i] < math.inf:
+            drawn[i] = chi_squared(state, 2 * poisson(state, ncp[i] / 2))
+            drawn[i] += gamma(state, df[i] / 2, 2.0)
