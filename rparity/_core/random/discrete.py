@@ -22,7 +22,6 @@ _POISSON_SERIES = (
     *(0.2000118, -0.2500068, 0.3333333, -0.5),
 )
 _NORMAL_PEAK = 1 / math.sqrt(2 * math.pi)
-_HUGE_SIZE = float(np.finfo(float).max) / 2
 
 
 class _Envelope(NamedTuple):
@@ -216,7 +215,7 @@ def fill_negative_binomial(state: Ints, drawn: Floats, size: Floats, scale: Floa
     for i in range(len(drawn)):
         drawn[i] = math.nan
         if size[i] > 0:
-            drawn[i] = poisson(state, gamma(state, min(size[i], _HUGE_SIZE), scale[i]))
+            drawn[i] = poisson(state, gamma(state, size[i], scale[i]))
 
 
 @lean_kernel

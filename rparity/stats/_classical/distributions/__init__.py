@@ -1,0 +1,1 @@
+"""The d, p, q and r functions of R's common distributions."""
