@@ -1,24 +1,28 @@
 """Questions to a live R, and its replies. Data travel in binary, so every bit arrives."""
 
 import os
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib import resources
+from pathlib import Path
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from rparity._core.arguments import number
 from rparity._core.model.probe import PROBE_SEED, Answer, Probe
-from rparity._core.values.frames import column, row_name
+from rparity._core.rfile.objects import RObject
+from rparity._core.rfile.reader import read_file
+from rparity._core.rfile.writer import write_rds
 from rparity.testing._errors import RError
 from rparity.testing._question import Question
-from rparity.testing._rscript import find_rscript, run_rscript, workspace
+from rparity.testing._rscript import (
+    DEFAULT_TIMEOUT,
+    LEAST_R_VERSION,
+    cleaning_up,
+    find_rscript,
+    run_rscript,
+    write_program,
+)
 from rparity.testing._sums import Sums
-
-DEFAULT_TIMEOUT = 600.0
-LEAST_R_VERSION = "4.0.0"
 
 
 @dataclass(frozen=True)
@@ -48,86 +52,68 @@ def ask_all(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> list[Reply]:
     """Replies to questions about one package, from one R process while that survives."""
-    import rdata
-
     timeout = number("timeout", timeout, 0)
     program = find_rscript(questions[0].packages, rscript)
     replies: list[Reply] = []
-    with (
-        workspace() as folder,
-        resources.as_file(resources.files(__package__) / "bridge.R") as bridge,
-    ):
-        name = str(folder)
-        rdata.write_rds(folder / "questions.rds", [*map(_sent, questions)], compression=None)
+    with cleaning_up(), tempfile.TemporaryDirectory(prefix="rparity-") as name:
+        folder = Path(name)
+        bridge = write_program(folder, "bridge")
+        write_rds(folder / "questions.rds", [*map(as_sent, questions)])
         while len(replies) < len(questions):
-            command = [program, "--no-init-file", str(bridge), name, str(len(replies) + 1)]
-            ending = run_rscript(command, folder / "log", timeout, lambda: len(os.listdir(name)))  # noqa: PTH208
+            command = [program, str(bridge), str(len(replies) + 1)]
+            ending = run_rscript(command, folder, timeout, lambda: len([*folder.glob("*.rds")]))
             for question in questions[len(replies) :]:
                 file = folder / f"{len(replies) + 1}.rds"
                 if not file.exists():
                     replies.append(Reply(error=ending.strip()))
                     break
-                replies.append(_received(rdata.read_rds(file), question, program))
+                replies.append(_received(read_file(file).content, question, program))
     return replies
 
 
-def _sent(question: Question) -> dict[str, Any]:
+def as_sent(question: Question) -> dict[str, Any]:
+    """The question as R's side reads it."""
     return {
-        "packages": _strings(question.packages),
-        "frames": [_sent_frame(name, frame) for name, frame in question.frames.items()],
+        "packages": list(question.packages),
+        "frames": question.frames,
         "code": question.code,
-        "kinds": _strings([probe.kind for probe in question.probes]),
-        "codes": _strings([probe.r for probe in question.probes]),
+        "probes": [{"kind": probe.kind, "code": probe.r} for probe in question.probes],
         "seed": PROBE_SEED,
         "least_version": LEAST_R_VERSION,
     }
 
 
-def _sent_frame(name: str, frame: pd.DataFrame) -> dict[str, Any]:
-    vectors = [column(frame, label) for label in frame.columns]
-    is_numbered = frame.index.equals(pd.RangeIndex(len(frame)))
-    row_names = [] if is_numbered else [row_name(label) for label in frame.index]
-    return {
-        "name": name,
-        "rows": len(frame),
-        "row_names": _strings(row_names if len(set(row_names)) == len(frame) else []),
-        "names": _strings(frame.columns),
-        "columns": [
-            {"kind": v.kind, "values": np.array(v.numbers()), "levels": _strings(v.levels)}
-            for v in vectors
-        ],
-    }
+def answers_in(reply: RObject, question: Question) -> dict[str, Answer | Sums | str]:
+    """R's answer to each probe, or its error."""
+    pairs = zip(question.probes, reply["answers"], strict=True)
+    return {probe.name: _answer(probe, answer) for probe, answer in pairs}
 
 
-def _strings(texts: Sequence[str]) -> np.ndarray:
-    return np.array(list(texts), dtype=str)
+def versions_in(reply: RObject) -> dict[str, str]:
+    """Those of R and its packages."""
+    return dict(zip(reply["versions"].names, reply["versions"].labels(), strict=True))
 
 
-def _received(reply: dict[str, Any], question: Question, program: str) -> Reply:
+def _received(reply: RObject, question: Question, program: str) -> Reply:
     if "package" in reply:
-        package = str(reply["package"][0])
+        package = reply["package"].item()
         raise RError(
-            f"The R at {program} cannot load the package {package}: {reply['error'][0]}. Install "
-            f'it there with install.packages("{package}"), or name an R that has it in the '
-            f"environment variable RPARITY_RSCRIPT_{package.upper()}."
+            f"The R at {program} cannot load the package {package}: {reply['error'].item()}. "
+            f'Install it there with install.packages("{package}"), or name an R that has it in '
+            f"the environment variable RPARITY_RSCRIPT_{package.upper()}."
         )
     if "error" in reply:
-        return Reply(error=f"R stopped with an error: {reply['error'][0]}")
-    pairs = zip(question.probes, reply["answers"], strict=True)
-    return Reply(
-        answers={probe.name: _answer(probe, answer) for probe, answer in pairs},
-        versions=dict(zip(["R", *question.packages], map(str, reply["versions"]), strict=True)),
-    )
+        return Reply(error=f"R stopped with an error: {reply['error'].item()}")
+    return Reply(answers_in(reply, question), versions_in(reply))
 
 
-def _answer(probe: Probe, received: dict[str, Any]) -> Answer | str:
+def _answer(probe: Probe, received: RObject) -> Answer | str:
     if "error" in received:
-        return str(received["error"][0])
+        return received["error"].item()
     if probe.kind == "numbers":
-        values = np.ma.filled(received["numbers"], np.nan).tolist()
-        return Answer("numbers", values, max(1, int(received["width"][0])))
-    levels = [None, *map(str, received["levels"])]
-    texts = [levels[int(code)] for code in received["codes"]]
+        width = max(1, int(received["width"].item()))
+        return Answer("numbers", received["numbers"].numbers().tolist(), width)
+    texts = received["texts"].strings()
     if probe.kind == "text":
         return probe.text_answer("".join(f"{line}\n" for line in texts))
     return Answer("labels", texts)

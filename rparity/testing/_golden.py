@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from rparity._core.model.probe import Answer
-from rparity.testing._ask import DEFAULT_TIMEOUT, Reply, ask
+from rparity.testing._ask import Reply, ask
 from rparity.testing._errors import MismatchError
 from rparity.testing._golden_file import (
     FORMAT,
@@ -17,6 +17,7 @@ from rparity.testing._golden_file import (
 )
 from rparity.testing._question import Question
 from rparity.testing._report import Report, compare, without_rows
+from rparity.testing._rscript import DEFAULT_TIMEOUT
 from rparity.testing._sums import digest
 
 # For each golden file that this process checked, the answers that are newer than it.
@@ -48,7 +49,7 @@ def check_golden(
         write_recording(path, whole if with_rows else _without_rows(question, whole))
         if not with_rows:  # the live reply can still name the row that differs
             _require_same(compare(question, reply), path)
-    recorded_facts, reply = read_recording(path)
+    recorded_facts, reply, _ = read_recording(path)
     facts = question.facts()
     changes = [line for part in facts for line in _changes(part, recorded_facts[part], facts[part])]
     if changes:

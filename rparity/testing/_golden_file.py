@@ -29,6 +29,7 @@ class Recording(NamedTuple):
 
     facts: dict[str, dict[str, str]]
     reply: Reply
+    version: int = FORMAT_VERSION
 
 
 def write_recording(path: Path, recording: Recording) -> None:
@@ -40,7 +41,8 @@ def read_recording(path: Path) -> Recording:
     """The content of a file of any released format version."""
     with reading(path, FORMAT, FORMAT_VERSION) as document:
         facts = {section: texts(document[section]) for section in ("call", "data")}
-        return Recording(facts, Reply(read_answers(document), texts(document["versions"])))
+        reply = Reply(read_answers(document), texts(document["versions"]))
+        return Recording(facts, reply, document["format_version"])
 
 
 def stored_recording(recording: Recording) -> dict[str, Any]:
@@ -126,19 +128,40 @@ def damaged(path: Path, cause: str) -> GoldenFileError:
 def stored(answer: Answer | Sums | str) -> dict[str, Any]:
     """An answer as JSON."""
     if isinstance(answer, Sums):
-        weighted = {"unit": answer.unit, "sums": answer.sums} if answer.sums else {}
-        return {"sums": {"size": answer.size, "digest": answer.digest, **weighted}}
+        return {"sums": stored_sums(answer)}
     if isinstance(answer, str):
         return {"error": answer}
     if answer.kind == "text":
         return {"text": answer.values}
-    values = [*map(_json_number, answer.values)] if answer.kind == "numbers" else answer.values
+    values = [*map(json_number, answer.values)] if answer.kind == "numbers" else answer.values
     step = answer.width if answer.width > 1 else _VALUES_PER_LINE
     lines = [values[start : start + step] for start in range(0, len(values), step)]
     return {"rows" if answer.width > 1 else answer.kind: lines}
 
 
-def _json_number(value: float) -> float | str:
+def stored_sums(kept: Sums) -> dict[str, Any]:
+    """The fields that are in use."""
+    return {key: value for key, value in kept._asdict().items() if value or key == "size"}
+
+
+def read_sums(content: dict[str, Any]) -> Sums:
+    """What `stored_sums` wrote."""
+    return Sums(
+        checked(content["size"], int),
+        checked(content["digest"], str),
+        checked(content.get("whole", ""), str),
+        read_number(content.get("unit", 0)),
+        tuple(map(read_number, content.get("sums", ()))),
+    )
+
+
+def read_number(value: Any) -> float:
+    """What `json_number` wrote."""
+    return float(checked(_NOT_FINITE.get(value, value), int, float))
+
+
+def json_number(value: float) -> float | str:
+    """A number with all its bits, or a word for what JSON lacks."""
     if not math.isfinite(value):
         return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
@@ -148,9 +171,7 @@ def read_answer(entry: dict[str, Any]) -> Answer | Sums | str:
     """The answer that `stored` wrote."""
     ((key, content),) = entry.items()
     if key == "sums":
-        sums = tuple(float(checked(total, int, float)) for total in content.get("sums", ()))
-        unit = float(checked(content["unit"], int, float)) if sums else 0.0
-        return Sums(checked(content["size"], int), checked(content["digest"], str), unit, sums)
+        return read_sums(content)
     if key == "error":
         return checked(content, str)
     if key == "text":
@@ -160,7 +181,7 @@ def read_answer(entry: dict[str, Any]) -> Answer | Sums | str:
         return Answer("labels", [checked(label, str, type(None)) for label in values])
     if key not in ("numbers", "rows"):
         raise ValueError(f"{key!r} is no kind of answer")
-    numbers = [float(checked(_NOT_FINITE.get(value, value), int, float)) for value in values]
+    numbers = [*map(read_number, values)]
     return Answer("numbers", numbers, len(content[0]) if key == "rows" and numbers else 1)
 
 
@@ -177,14 +198,24 @@ def checked(value: Any, *types: type) -> Any:
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON with a line for each entry, where `json.dumps` would give one to each number."""
+    """JSON with a line for each entry, where `json.dumps` would give one to each number.
+
+    Sums, which nobody reads, take one line.
+    """
     inner = indent + " "
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and value and not isinstance(value.get("size"), int):
         entries = [
             f"{inner}{_laid_out(key)}: {_laid_out(item, inner)}" for key, item in value.items()
         ]
         return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
     if isinstance(value, list) and value:
-        entries = [inner + json.dumps(item, ensure_ascii=False) for item in value]
+        entries = [
+            inner + (_laid_out(item, inner) if isinstance(item, dict) else _one_line(item))
+            for item in value
+        ]
         return "[\n" + ",\n".join(entries) + f"\n{indent}]"
+    return _one_line(value)
+
+
+def _one_line(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)

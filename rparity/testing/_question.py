@@ -1,7 +1,7 @@
 """All that R is asked about one fit, and the facts by which that fit is recognised."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,14 @@ import pandas as pd
 from rparity._core.errors import ArgumentError
 from rparity._core.formula.deparse import r_code
 from rparity._core.formula.quote import quote
-from rparity._core.formula.syntax import FunctionCall
+from rparity._core.formula.syntax import Formula, FunctionCall, names_in
 from rparity._core.model.call import Call, seed_code
 from rparity._core.model.engines import ENGINES
 from rparity._core.model.model import Model
 from rparity._core.model.probe import Probe, start_in_r
-from rparity._core.values.frames import column
+from rparity._core.values.frames import as_data_frame, column
 from rparity._core.values.vector import Vector
+from rparity.testing._newdata import TYPES_OF_THE_DATA, prediction_probes
 from rparity.testing._sums import digest
 
 _CONTROL_ARGUMENTS = ("control", "controls")
@@ -42,27 +43,55 @@ class Question:
             data[f"{prefix}rows"] = str(len(frame))
             for place, label in enumerate(frame.columns, start=1):
                 vector = column(frame, label)
-                data[f"{prefix}column {label}"] = f"no. {place}, {vector.kind}, {_digest(vector)}"
+                fact = f"no. {place}, {vector.kind}, {vector_digest(vector)}"
+                data[f"{prefix}column {label}"] = fact
         return {"call": self.call_facts, "data": data}
 
 
-def question_about(model: Model, probes: Sequence[Probe] | None = None) -> Question:
-    """The fit of `model` in R, with the standard probes of its engine unless others are given."""
+def question_about(
+    model: Model,
+    probes: Sequence[Probe] | None = None,
+    *,
+    newdata: Any = None,
+    with_selection: bool = True,
+) -> Question:
+    """The fit of `model` in R, with the standard probes of its engine unless others are given.
+
+    Without `with_selection`, R fits only the formula at which `step` arrived.
+    """
     if not isinstance(model, Model):
         raise ArgumentError(f"model must be fitted by rparity, not a {type(model).__name__}.")
     if ENGINES[model.engine].r_package is None:
         raise ArgumentError(f"R has no engine {model.engine!r}, so there is nothing to compare.")
-    call = model._call
     model._require_data("A comparison with R")
+    call, data = model._call, model._call.request.data
+    # A pickle keeps only the columns of the final formula.
+    if call.origin and not (with_selection and _has_columns(call, call.origin)):
+        call = replace(call, origin=None, steps=())
     probes = model._probes() if probes is None else probes
-    return Question(
-        probes=probes,
-        code=f"{call.to_r(start=start_in_r(call))}\n.next_draw <- runif(1)",
-        packages=call.packages,
-        frames={"data": call.request.data[call.request.used_columns]},
-        call_facts=_call_facts(call),
-        row_facts=_row_facts(call),
-    )
+    frames = {"data": data[_columns_read(call)]}
+    code = f"{call.to_r(start=start_in_r(call))}\n.next_draw <- runif(1)"
+    if newdata is not None:
+        newdata = as_data_frame(newdata, "newdata")
+        frames["newdata"] = newdata[[name for name in frames["data"] if name in newdata]]
+        probes = [*probes, *prediction_probes(model, newdata, probes)]
+        code += f"\n{TYPES_OF_THE_DATA}"
+    return Question(probes, code, call.packages, frames, _call_facts(call), _row_facts(call))
+
+
+def _has_columns(call: Call, formula: Formula) -> bool:
+    request = call.request
+    is_cut_down = request.data_name != "data"
+    known = {*request.data.columns, *request.env, *names_in(request.formula)}
+    return not is_cut_down or known.issuperset(names_in(formula))
+
+
+def _columns_read(call: Call) -> list[str]:
+    names = set(call.request.used_columns)
+    if call.origin:
+        names |= {name for step in call.steps for name in names_in(step)} - {"."}
+        names |= set(names_in(call.origin))
+    return [name for name in call.request.data.columns if name in names or "." in names]
 
 
 def _row_facts(call: Call) -> frozenset[str]:
@@ -90,12 +119,15 @@ def _call_facts(call: Call) -> dict[str, str]:
         facts[name] = code if name == "formula" or len(code) <= _LONGEST_FACT else digest(code)
     if call.draws:
         facts["seed"] = "; ".join(line.partition("  #")[0] for line in seed_code(call.draws.start))
+    if call.origin:
+        facts["first formula"] = r_code(call.origin)
     if call.steps:
         facts["then"] = "; ".join(map(r_code, call.steps))
     return facts
 
 
-def _digest(vector: Vector) -> str:
+def vector_digest(vector: Vector) -> str:
+    """A fingerprint of its values and levels."""
     vector = vector.as_factor() if vector.is_coded else vector
     # NaN has many bit patterns, and they all mean NA.
     values = np.where(vector.missing(), np.nan, vector.numbers()).astype("<f8")

@@ -94,7 +94,7 @@ def without_rows(probe: Probe, answer: Answer | Sums | str) -> Answer | Sums | s
     if probe.is_public or len(answer.values) <= (answer.kind == "numbers"):
         return _without_residuals(answer) if answer.kind == "text" else answer
     if answer.kind == "numbers":
-        return number_sums(probe.name, answer.values, _tolerance(probe))
+        return number_sums(probe.name, answer.values)
     return label_sums(probe.name, answer.values)
 
 

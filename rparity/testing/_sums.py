@@ -14,11 +14,12 @@ import numpy as np
 
 from rparity._core.values.arrays import Floats
 
-_SUM_COUNT = 3
+_DIGITS, _DIGITS_IF_WHOLE = 15, 6
+_LARGEST_CODE = 10
 # By Hoeffding's inequality, errors that all reach the tolerance pass this but once in 10^7 sums.
 _DEVIATIONS = 6.0
 _ROUNDING = 8 * np.finfo(float).eps
-_SMALLEST_UNIT = 1e-300
+_SMALLEST_UNIT = 1e-290
 
 
 class Tolerance(NamedTuple):
@@ -34,7 +35,7 @@ class Tolerance(NamedTuple):
 
     def misses(self, theirs: Floats, ours: Floats) -> list[int]:
         """The places at which two arrays of one length disagree. NA equals NA."""
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             agree = np.isclose(ours, theirs, self.relative, self.least(theirs), equal_nan=True)
         return np.flatnonzero(~agree).tolist()
 
@@ -42,13 +43,15 @@ class Tolerance(NamedTuple):
 class Sums(NamedTuple):
     """What is kept of `size` values.
 
-    Labels and whole numbers have only the digest. For other numbers it tells which are missing or
-    infinite, and each sum is a weighted one of asinh(value / unit): on that scale a relative
-    error counts alike in every row, so that a large value cannot hide a change in a small one.
+    The digest is that of the labels, or of which numbers are missing or infinite; `whole` is that
+    of numbers without fractions. Each sum is a weighted one of asinh(value / unit). In every other
+    sum the unit is a millionth of `unit`: on that scale a relative error counts alike in all
+    rows, so that a large value cannot hide a change in a small one.
     """
 
     size: int
     digest: str
+    whole: str = ""
     unit: float = 0.0
     sums: tuple[float, ...] = ()
 
@@ -64,37 +67,46 @@ def label_sums(name: str, labels: Sequence[str | None]) -> Sums:
     return Sums(len(labels), digest(json.dumps([name, *labels])))
 
 
-def number_sums(name: str, numbers: Any, tolerance: Tolerance) -> Sums:
+def number_sums(name: str, numbers: Any) -> Sums:
     """What is kept of the numbers of the answer `name`."""
     values = np.asarray(numbers, dtype=float)
     finite = np.where(np.isfinite(values), values, 0.0)
-    if (finite == np.rint(finite)).all():
-        return Sums(len(values), _number_digest(name, values))
-    unit = _unit(finite, tolerance)
-    terms = _weights(name, len(values)) * np.arcsinh(finite / unit)
-    sums = tuple(float(f"{math.fsum(row):.15g}") for row in terms)
-    return Sums(len(values), _number_digest(name, values - finite), unit, sums)
+    largest = float(np.abs(finite).max(initial=0))
+    whole = _number_digest(name, finite) if (finite == np.rint(finite)).all() else ""
+    kept = Sums(len(values), _number_digest(name, values - finite), whole)
+    # Exact sums of small whole numbers are a knapsack, which lattice reduction solves.
+    if whole and largest <= _LARGEST_CODE:
+        return kept
+    unit = float(f"1e{math.floor(math.log10(max(largest, _SMALLEST_UNIT)))}")
+    terms = _weights(name, len(values)) * np.arcsinh(finite / _units(unit, len(values)))
+    digits = _DIGITS_IF_WHOLE if whole else _DIGITS
+    sums = tuple(float(f"{math.fsum(row):.{digits}g}") for row in terms)
+    return kept._replace(unit=unit, sums=sums)
 
 
 def numbers_fit(name: str, kept: Sums, numbers: Any, tolerance: Tolerance) -> bool:
     """Whether the numbers are, within the tolerance, those that gave `kept`."""
     values = np.asarray(numbers, dtype=float)
-    if len(values) != kept.size:
-        return False
-    if not kept.sums:
-        whole = np.rint(values)
-        return _number_digest(name, whole) == kept.digest and not tolerance.misses(whole, values)
     finite = np.where(np.isfinite(values), values, 0.0)
-    weights = _weights(name, len(values))
-    with np.errstate(all="ignore"):
-        scaled = np.arcsinh(finite / kept.unit)
-        allowed = tolerance.least(finite) + tolerance.relative * np.abs(finite)
-        slack = np.abs(weights) * (allowed / np.hypot(finite, kept.unit) + _ROUNDING * abs(scaled))
-        bounds = np.minimum(slack.sum(axis=1), _DEVIATIONS * np.linalg.norm(slack, axis=1))
-    if not np.isfinite(bounds).all() or _number_digest(name, values - finite) != kept.digest:
+    if len(values) != kept.size or _number_digest(name, values - finite) != kept.digest:
         return False
-    return len(kept.sums) == len(weights) and all(
-        abs(math.fsum(row) - total) <= bound + 1e-14 * abs(total)
+    allowed = tolerance.least(finite) + tolerance.relative * np.abs(finite)
+    if kept.whole and _number_digest(name, np.rint(finite)) == kept.whole:
+        return not tolerance.misses(np.rint(finite), finite)
+    if not kept.sums or (kept.whole and allowed.max(initial=0) < 0.5):
+        return False
+    weights, units = _weights(name, len(values)), _units(kept.unit, len(values))
+    with np.errstate(all="ignore"):
+        scaled = np.arcsinh(finite / units)
+        # The scale is steepest towards 0, so a value may move furthest that way.
+        reach = np.abs(scaled) - np.arcsinh((np.abs(finite) - allowed) / units)
+        slack = np.abs(weights) * (reach + _ROUNDING * np.abs(scaled))
+        bounds = np.minimum(slack.sum(axis=1), _DEVIATIONS * np.linalg.norm(slack, axis=1))
+    if not np.isfinite(bounds).all() or len(kept.sums) != len(weights):
+        return False
+    rounding = 10.0 ** (1 - (_DIGITS_IF_WHOLE if kept.whole else _DIGITS))
+    return all(
+        abs(math.fsum(row) - total) <= bound + rounding * abs(total)
         for row, total, bound in zip(weights * scaled, kept.sums, bounds, strict=True)
     )
 
@@ -104,20 +116,20 @@ def _number_digest(name: str, values: Floats) -> str:
     return digest(name, np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
 
 
-def _unit(values: Floats, tolerance: Tolerance) -> float:
-    """A power of ten near the size at which the relative tolerance overtakes the absolute one."""
-    largest = float(np.abs(values).max())
-    size = tolerance.least(values) / tolerance.relative if tolerance.relative else largest
-    size = max(min(size, largest), largest * 1e-30, _SMALLEST_UNIT)
-    return float(f"1e{math.floor(math.log10(size))}")
+def _sum_count(size: int) -> int:
+    return 4 if size >= 8 else 2
 
 
-def _weights(name: str, count: int) -> Floats:
-    """A row for each sum, of sizes from 1 to 2. There are fewer sums than values to solve for.
+def _units(unit: float, size: int) -> Floats:
+    return np.resize([unit, unit * 1e-6], (_sum_count(size), 1))
+
+
+def _weights(name: str, size: int) -> Floats:
+    """A row for each sum, of sizes from 1 to 2.
 
     Each answer has weights of its own, or the sums of residuals and of predictions would add up.
     """
-    rows = max(1, min(_SUM_COUNT, count // 2))
-    noise = hashlib.shake_256(name.encode(errors="backslashreplace")).digest(4 * rows * count)
-    uniform = (np.frombuffer(noise, "<i4").reshape(rows, count) + 0.5) / 2.0**31
+    rows = _sum_count(size)
+    noise = hashlib.shake_256(name.encode(errors="backslashreplace")).digest(4 * rows * size)
+    uniform = (np.frombuffer(noise, "<i4").reshape(rows, size) + 0.5) / 2.0**31
     return uniform + np.sign(uniform)

@@ -116,7 +116,7 @@ def test_an_unanswered_probe_fails_unless_rs_error_is_known():
 def test_sums_allow_the_tolerance_and_catch_one_row(count):
     values = np.array(rnorm(count))
     values[0] = 1e9
-    kept = number_sums("x", values, TOLERANCE)
+    kept = number_sums("x", values)
     assert numbers_fit("x", kept, values * (1 + 0.9e-7), TOLERANCE)
     assert not numbers_fit("x", kept, values[::-1], TOLERANCE)
     for wrong in (values[1] + 0.5, np.nan, np.inf):
@@ -125,4 +125,4 @@ def test_sums_allow_the_tolerance_and_catch_one_row(count):
 
 @given(st.lists(st.floats()), st.sampled_from([TOLERANCE, Tolerance(), Tolerance(1e-9)]))
 def test_any_numbers_fit_their_own_sums(values, tolerance):
-    assert numbers_fit("x", number_sums("x", values, tolerance), values, tolerance)
+    assert numbers_fit("x", number_sums("x", values), values, tolerance)
