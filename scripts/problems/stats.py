@@ -14,7 +14,7 @@ from problems.data import random_data, some_options
 from rparity._core.model.probe import Probe, numbers, text
 from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.scope import addable, in_scope
-from rparity.stats import _probes as standard
+from rparity._core.regression.linear import probes as standard
 from rparity.testing import Report
 from rparity.testing._ask import ask_all
 from rparity.testing._question import question_about

@@ -1,6 +1,5 @@
 """The base of all regressions: R's methods that need nothing but the protocol."""
 
-import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +11,9 @@ import pandas as pd
 from rparity._core.arguments import flag, number, whole_number
 from rparity._core.errors import warn
 from rparity._core.formula.deparse import r_code, variable_name
+from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.syntax import Name
 from rparity._core.regression.protocol import ANCILLARY, Criterion, RegressionProtocol
 from rparity._core.regression.results import LogLik
 from rparity._core.regression.scope import Candidate, to_add, to_drop
@@ -19,6 +21,9 @@ from rparity._core.regression.significance import wald_intervals
 from rparity._core.regression.single_terms import by_refitting
 from rparity._core.regression.step import Search, stepwise
 from rparity._core.regression.tables import Anova, FrameTable
+
+_SEARCH_DEFAULTS = {"scope": None, "scale": 0, "direction": None, "steps": 1000, "k": 2}
+_SEARCH_PACKAGES = {"step": None, "stepAIC": "MASS"}
 
 
 class Regression(RegressionProtocol):
@@ -243,9 +248,23 @@ class Regression(RegressionProtocol):
         test: str,
     ) -> Self:
         shows = trace if isinstance(trace, bool) else number("trace", trace) > 0
-        criterion = self._criterion(function, scale, k, test)
+        criterion = self._criterion(function, scale, k, test, shows)
         search = Search.of(self._terms, scope, direction, whole_number("steps", steps, 0), shows)
         last, selection = stepwise(self, search, criterion)
-        chosen: Any = copy.copy(last)
-        chosen._parameters = replace(last._parameters, selection=selection)
-        return chosen
+        given = {"scope": _scope_in_r(scope), "scale": criterion.scale, "direction": direction}
+        given |= {"steps": search.steps, "k": criterion.k}
+        in_r = {name: value for name, value in given.items() if value != _SEARCH_DEFAULTS[name]}
+        again = call_of(function, Name("m"), **in_r, trace=0)
+        call = replace(
+            last._call,
+            origin=self._call.origin or self._terms.formula,
+            steps=(*self._call.steps, replace(again, package=_SEARCH_PACKAGES[function])),
+        )
+        parameters = replace(last._parameters, selection=selection)
+        return type(self)(call, parameters, last._observed, last._training)
+
+
+def _scope_in_r(scope: Any) -> Any:
+    if isinstance(scope, Mapping):
+        return {end: parse_formula(given) for end, given in scope.items() if given is not None}
+    return scope and parse_formula(scope)

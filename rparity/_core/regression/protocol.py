@@ -35,8 +35,13 @@ class Criterion(NamedTuple):
     scale: float
     k: float
     test: str | None
-    function: str  # which of R's functions asks: "drop1", "add1", "step" or "stepAIC"
+    function: str  # which of R's functions asks, such as "drop1" or "stepAIC"
     trace: bool = False
+
+    @property
+    def is_from_mass(self) -> bool:
+        """Whether that function is one of MASS's."""
+        return self.function in ("dropterm", "addterm", "stepAIC")
 
 
 class RegressionProtocol(Model):
@@ -99,6 +104,10 @@ class RegressionProtocol(Model):
         found = self._log_likelihood()
         return found.df, -2 * found + k * found.df
 
+    def _step_count(self, criterion: Criterion) -> float:
+        """The observations from which the path of a stepwise search takes its residual df."""
+        return self._count()
+
     def _step_deviance(self) -> float:
         """What the path of a stepwise search shows as the residual deviance."""
         return -2 * float(self._log_likelihood())
@@ -112,7 +121,10 @@ class RegressionProtocol(Model):
         """The same arguments with another formula, or other rows."""
         given = {**request.by_row, "na_action": request.na_action, **self._arguments()}
         given = {name: value for name, value in given.items() if value is not None}
-        return ENGINES[self.engine].fit(request.formula, request.data, env=request.env, **given)
+        model = ENGINES[self.engine].fit(request.formula, request.data, env=request.env, **given)
+        # A later formula may need values of `env` that this one does not.
+        model._call = replace(model._call, request=replace(model._call.request, env=request.env))
+        return model
 
     def _used_rows(self, wanted: str = "A result by row") -> UsedRows:
         """The rows of the fit."""

@@ -94,13 +94,13 @@ def wald_intervals(
     return pd.DataFrame(limits).iloc[chosen_places(list(estimates.index), parm)]
 
 
-def chosen_places(names: list[str], parm: Any) -> list[int]:
-    """The positions of the coefficients that `parm` names, or numbers from 1 as in R."""
+def chosen_places(names: list[str], parm: Any, argument: str = "parm") -> list[int]:
+    """The positions among the `names` that `parm` has by name, or by number from 1 as in R."""
     if parm is None:
         return list(range(len(names)))
     return [
-        names.index(choice("parm", one, names, abbreviated=False))
+        names.index(choice(argument, one, names, abbreviated=False))
         if isinstance(one, str)
-        else whole_number("parm", one, 1, len(names)) - 1
+        else whole_number(argument, one, 1, len(names)) - 1
         for one in (parm if pd.api.types.is_list_like(parm) else [parm])
     ]

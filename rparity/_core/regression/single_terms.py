@@ -13,6 +13,8 @@ from rparity._core.regression.tables import Anova, Column
 from rparity._core.runtime.job import Job
 from rparity._core.values.format import format_number
 
+_MASS_NAMES = {"Pr(>Chi)": "Pr(Chi)", "F value": "F Value", "Pr(>F)": "Pr(F)"}
+
 
 def changed_model(model: RegressionProtocol, sign: str, term: Candidate) -> RegressionProtocol:
     """The model with ("+") or without ("-") a term, which must leave its rows as they are."""
@@ -33,8 +35,6 @@ def by_refitting(
     found = [model._step_criterion(criterion.scale, criterion.k)]
     with Job(criterion.function, len(candidates)) as job:
         for term in candidates:
-            if criterion.trace:
-                print(f"trying {sign} {term.label}")
             changed = changed_model(model, sign, term)
             found.append(changed._step_criterion(criterion.scale, criterion.k))
             job.advance()
@@ -46,7 +46,7 @@ def by_refitting(
         misfits = values - criterion.k * used
         statistics = [None, *(direction * (misfits[0] - misfits[1:]) + 0.0).tolist()]
         columns |= {"LRT": statistics, "Pr(>Chi)": chi_squared_column(statistics, dfs)}
-    return term_table(model._formula_lines(), sign, candidates, columns, criterion.scale)
+    return term_table(model._formula_lines(), sign, candidates, columns, criterion)
 
 
 def term_table(
@@ -54,11 +54,13 @@ def term_table(
     sign: str,
     candidates: Sequence[Candidate],
     columns: Mapping[str, Column],
-    scale: float,
+    criterion: Criterion,
 ) -> Anova:
     """The columns under R's heading, with a row for the present model and for each candidate."""
     title = "additions" if sign == "+" else "deletions"
     heading = [f"Single term {title}", "", "Model:", *formula_lines]
-    if scale:
-        heading += ["", f"scale:  {format_number(scale)} ", ""]
+    if criterion.scale:
+        heading += ["", f"scale:  {format_number(criterion.scale)} ", ""]
+    if criterion.is_from_mass:
+        columns = {_MASS_NAMES.get(name, name): column for name, column in columns.items()}
     return Anova("\n".join(heading), ["<none>", *(one.label for one in candidates)], columns)

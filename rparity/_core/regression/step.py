@@ -46,11 +46,8 @@ class Search(NamedTuple):
 class _Move(NamedTuple):
     sign: str
     term: Candidate | None
+    label: str
     cells: dict[str, float | None]
-
-    @property
-    def label(self) -> str:
-        return f"{self.sign} {self.term.label}" if self.term else "<none>"
 
 
 class _Stage(NamedTuple):
@@ -64,7 +61,7 @@ class _Stage(NamedTuple):
     @classmethod
     def of(cls, model: RegressionProtocol, label: str, criterion: Criterion) -> Self:
         used, value = model._step_criterion(criterion.scale, criterion.k)
-        return cls(label, model._step_deviance(), model._count() - used, value)
+        return cls(label, model._step_deviance(), model._step_count(criterion) - used, value)
 
 
 def stepwise(
@@ -103,20 +100,22 @@ def _state(model: RegressionProtocol, value: float) -> str:
 def _best_move(model: RegressionProtocol, search: Search, criterion: Criterion) -> _Move | None:
     leaving = [] if search.lower is None else droppable(model._terms, search.lower)
     joining = [] if search.upper is None else addable(model._terms, search.upper)
-    if criterion.function == "stepAIC":
+    if criterion.is_from_mass:
         leaving = [term for term in leaving if not _is_strata(term)]
-    moves = _moves("-", leaving, model._changed_terms("-", leaving, criterion)) if leaving else []
-    if free := [move for move in moves if move.cells["Df"] == 0]:
-        return free[-1]
-    if joining:
-        moves += _moves("+", joining, model._changed_terms("+", joining, criterion))[bool(moves) :]
+    moves: list[_Move] = []
+    for sign, candidates in (("-", leaving), ("+", joining)):
+        if candidates:
+            table = model._changed_terms(sign, candidates, criterion)
+            moves += _moves(sign, candidates, table)[bool(moves) :]
+            if sign == "-" and (free := [move for move in moves if move.cells["Df"] == 0]):
+                return free[-1]
     if not moves:
         return None
     moves = [move for move in moves if move.cells["Df"] != 0]
     moves.sort(key=_criterion_of)
     if search.trace:
         columns = {name: [move.cells.get(name) for move in moves] for name in moves[0].cells}
-        print(Anova("", [move.label for move in moves], columns))
+        print(type(table)("", [move.label for move in moves], columns))
     return moves[0] if moves[0].term else None
 
 
@@ -132,8 +131,9 @@ def _criterion_of(move: _Move) -> float:
 
 
 def _moves(sign: str, candidates: list[Candidate], table: Anova) -> list[_Move]:
+    labels = [table._rows[0], *(f"{sign} {label}" for label in table._rows[1:])]
     return [
-        _Move(sign, term, {name: column[row] for name, column in table._columns.items()})
+        _Move(sign, term, labels[row], {name: cells[row] for name, cells in table._columns.items()})
         for row, term in enumerate([None, *candidates])
     ]
 
@@ -141,11 +141,12 @@ def _moves(sign: str, candidates: list[Candidate], table: Anova) -> list[_Move]:
 def _selection(
     first: RegressionProtocol, last: RegressionProtocol, path: list[_Stage], criterion: Criterion
 ) -> Selection:
-    name = "Cp" if criterion.scale and first.engine == "lm" else "AIC"
+    is_mallows = criterion.scale and first.engine == "lm" and not criterion.is_from_mass
+    name = "Cp" if is_mallows else "AIC"
     table = pd.DataFrame(path, columns=["Step", "Resid. Dev", "Resid. Df", name])
     table = table.assign(Df=table["Resid. Df"].diff(), Deviance=table["Resid. Dev"].diff().abs())
     table = table[["Step", "Df", "Deviance", "Resid. Df", "Resid. Dev", name]]
-    if criterion.function == "step":
+    if not criterion.is_from_mass:
         return Selection(table)
     heading = [
         *("Stepwise Model Path ", "Analysis of Deviance Table", ""),

@@ -4,32 +4,61 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from rparity._core.arguments import flag, number, strict, truncated
+from rparity._core.arguments import flag, number, truncated
 from rparity._core.errors import ArgumentError
-from rparity._core.model.control import Control
+from rparity._core.model.control import Control, control_function, setting
 
+_ITERATIONS = 25
 _DESCENT_STEPS = 10_000
 
 
-@dataclass(frozen=True)
+def _positive(name: str, value: float) -> float:
+    if not 0 < number(name, value) <= sys.float_info.max:
+        raise ArgumentError(f"{name} must be a finite number above 0, not {value}.")
+    return float(value)
+
+
+@dataclass(frozen=True, kw_only=True)
 class GlmControl(Control):
-    """The result of `glm_control`."""
+    """R's `glm.control`, and the controls of `method="gradient"`.
+
+    Args:
+        epsilon: The relative change of the deviance below which the iteration has converged.
+            For gradient descent, the relative distance of the coefficients from the optimum.
+        maxit: The most iterations: 25 by default, and 10,000 for gradient descent.
+        trace: Print the deviance after each iteration.
+        learning_rate: The length of gradient descent's steps, as a multiple of the mean cost's
+            gradient on standardised columns. By default it is chosen afresh for each step.
+
+    Returns:
+        The controls, for `glm(control=...)`.
+
+    Examples:
+        >>> from rparity.stats import glm_control
+        >>> glm_control(epsilon=1e-10).maxit
+        25
+    """
 
     engine: ClassVar[str] = "glm"
     _r_function: ClassVar[str] = "glm.control"
 
-    epsilon: float = 1e-8
-    maxit: int = 25
-    trace: bool = False
-    learning_rate: float | None = None
-    _descent_steps: int = field(default=_DESCENT_STEPS, repr=False)
+    epsilon: float = setting(1e-8, _positive)
+    maxit: int = setting(None, truncated, 1)  # type: ignore[assignment]
+    trace: bool = setting(False, flag)
+    learning_rate: float | None = setting(None, _positive)
+    _descent_steps: int = field(default=0, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        steps = self._descent_steps or self.maxit or _DESCENT_STEPS
+        self._settle(maxit=self.maxit or _ITERATIONS, _descent_steps=steps)
 
     @property
     def _alias_tolerance(self) -> float:
         return min(1e-7, self.epsilon / 1000)
 
     def _given(self) -> dict[str, Any]:
-        has_limit = self.maxit != GlmControl.maxit or self._descent_steps != _DESCENT_STEPS
+        has_limit = (self.maxit, self._descent_steps) != (_ITERATIONS, _DESCENT_STEPS)
         return super()._given() | {"maxit": self.maxit if has_limit else None}
 
     def _r_arguments(self) -> dict[str, Any]:
@@ -37,35 +66,4 @@ class GlmControl(Control):
         return {name: value for name, value in given.items() if name != "learning_rate"}
 
 
-@strict
-def glm_control(
-    *,
-    epsilon: float = 1e-8,
-    maxit: int | None = None,
-    trace: bool = False,
-    learning_rate: float | None = None,
-) -> GlmControl:
-    """R's `glm.control`, and the controls of `method="gradient"`.
-
-    Args:
-        epsilon: the relative change of the deviance below which the iteration has converged.
-            For gradient descent, the relative distance of the coefficients from the optimum.
-        maxit: the most iterations: 25 by default, and 10,000 for gradient descent.
-        trace: print the deviance after each iteration.
-        learning_rate: the length of gradient descent's steps, as a multiple of the mean cost's
-            gradient on standardised columns. By default it is chosen afresh for each step.
-    """
-    limit = None if maxit is None else truncated("maxit", maxit, 1)
-    return GlmControl(
-        epsilon=_positive("epsilon", epsilon),
-        maxit=limit or GlmControl.maxit,
-        trace=flag("trace", trace),
-        learning_rate=None if learning_rate is None else _positive("learning_rate", learning_rate),
-        _descent_steps=limit or _DESCENT_STEPS,
-    )
-
-
-def _positive(name: str, value: float) -> float:
-    if not 0 < number(name, value) <= sys.float_info.max:
-        raise ArgumentError(f"{name} must be a finite number above 0, not {value}.")
-    return float(value)
+glm_control = control_function(GlmControl, "glm_control")

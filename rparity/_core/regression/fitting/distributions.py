@@ -120,3 +120,51 @@ DISTRIBUTIONS = {
         lambda mu: mu**3, lambda y, mu, w: w * (y - mu) ** 2 / (y * mu**2), _inverse_gaussian
     ),
 }
+
+
+def _off_zero(response: Response) -> Floats:
+    return response.y + 0.1 * (response.y == 0)
+
+
+def _quasi_gamma_deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
+    return np.maximum(-2 * weights * (np.log(np.where(y == 0, 1, y) / mean) - (y - mean) / mean), 0)
+
+
+# By the name of the variance function.
+QUASI_DISTRIBUTIONS = {
+    "constant": DISTRIBUTIONS["gaussian"],
+    "mu(1-mu)": DISTRIBUTIONS["binomial"]._replace(
+        first_means=lambda response: np.clip(response.y, 0.001, 0.999)
+    ),
+    "mu": DISTRIBUTIONS["poisson"]._replace(first_means=_off_zero),
+    "mu^2": DISTRIBUTIONS["Gamma"]._replace(
+        deviances=_quasi_gamma_deviances, first_means=_off_zero
+    ),
+    "mu^3": DISTRIBUTIONS["inverse.gaussian"]._replace(allows=all_positive, first_means=_off_zero),
+}
+
+
+def negative_binomial_log_densities(y: Floats, mean: Floats, theta: float) -> Floats:
+    """The log of the probability of each count."""
+    ways = gammaln(theta + y) - gammaln(theta) - gammaln(y + 1)
+    return ways + theta * np.log(theta) + xlogy(y, mean) - (theta + y) * np.log(theta + mean)
+
+
+def negative_binomial(theta: float) -> Distribution:
+    """Counts with the variance mu + mu^2 / theta, for a known theta."""
+
+    def deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
+        spread = (y + theta) * np.log((y + theta) / (mean + theta))
+        return 2 * weights * (y * np.log(np.maximum(1, y) / mean) - spread)
+
+    def log_densities(response: Response, mean: Floats, _: Floats) -> Floats:
+        return response.weights * negative_binomial_log_densities(response.y, mean, theta)
+
+    return Distribution(
+        variance=lambda mu: mu + mu**2 / theta,
+        deviances=deviances,
+        log_densities=log_densities,
+        allows=all_positive,
+        first_means=lambda response: response.y + (response.y == 0) / 6,
+        has_scale=False,
+    )

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from rparity._core.values.arithmetic import round_to
 from rparity._core.values.arrays import Floats
+from rparity._core.values.format import number_label
 
 EPSILON = sys.float_info.epsilon
 _LOGIT_LIMIT = 30
@@ -30,6 +32,27 @@ class Link(NamedTuple):
 def all_positive(values: Floats) -> bool:
     """Whether all values are finite and above zero."""
     return bool(values.min() > 0 and values.max() < math.inf)
+
+
+class Power(NamedTuple):
+    """What `power` returns: the link that raises the mean to this exponent."""
+
+    exponent: float
+
+    @property
+    def name(self) -> str:
+        """R's name for the link."""
+        return f"mu^{number_label(float(round_to(self.exponent, 3)))}"
+
+    def link(self) -> Link:
+        """Its functions."""
+        root = 1 / self.exponent
+        return Link(
+            lambda mu: mu**self.exponent,
+            lambda eta: _floored(eta**root),
+            lambda eta: _floored(root * eta ** (root - 1)),
+            all_positive,
+        )
 
 
 def _logistic(predictor: Floats) -> Floats:

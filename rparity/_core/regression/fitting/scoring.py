@@ -16,7 +16,7 @@ from rparity._core.regression.fitting.blocks import one_blas_thread, over_rows
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.distributions import Response
 from rparity._core.regression.fitting.estimate import Estimate
-from rparity._core.regression.fitting.families import Family, gaussian
+from rparity._core.regression.fitting.families import GAUSSIAN, Family
 from rparity._core.regression.fitting.least_squares import Solution, is_small, solve
 from rparity._core.regression.fitting.links import EPSILON
 from rparity._core.runtime.job import Job
@@ -214,7 +214,7 @@ def rao_score(
     residuals = np.where(weights > 0, smaller.residuals, 0)
     centre = long_sum(weights * residuals) / long_sum(weights) if centred else 0
     shift = np.broadcast_to(offset, len(weights))
-    likelihood = Likelihood(larger_x, Response(residuals, weights), shift, gaussian())
+    likelihood = Likelihood(larger_x, Response(residuals, weights), shift, GAUSSIAN)
     left = fisher_scoring(likelihood, first_point(likelihood), GlmControl()).deviance
     total = long_sum(weights * (residuals - centre) ** 2)
     return total - left if abs(total - left) > 2 * EPSILON * total else 0.0

@@ -19,28 +19,27 @@ _GLM_TESTS = ("Chisq", "LRT", "Rao", "F", "Cp")
 
 def formula_lines(fit: Fit) -> list[str]:
     """The formula as R's headings wrap it, with the dot written out."""
-    return deparse_lines(fit.frame.terms.formula)
+    return deparse_lines(fit.terms.formula)
 
 
 def _response_line(fit: Fit) -> str:
-    response = fit.frame.terms.formula.response
+    response = fit.terms.formula.response
     assert response is not None
     return "Response: " + deparse_lines(response, 500)[0]
 
 
 def variance_table(fit: Fit) -> Anova:
     """The sequential sums of squares of an lm. A term that is wholly aliased has no row."""
-    estimate = fit.estimate
-    if estimate.deviance < 1e-10 * long_sum(estimate.weights * estimate.means**2):
+    if fit.deviance < 1e-10 * fit.fitted_squares:
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
-    assign = fit.cases.design.assign[estimate.solution.kept]
+    assign = fit.design.assign[fit.solution.kept]
     terms = np.unique(assign[assign > 0])
     dfs = [int((assign == term).sum()) for term in terms]
-    squares = [long_sum(estimate.solution.effects[assign == term] ** 2) for term in terms]
-    dfs, squares = [*dfs, fit.df_residual], [*squares, estimate.deviance]
+    squares = [long_sum(fit.solution.effects[assign == term] ** 2) for term in terms]
+    dfs, squares = [*dfs, fit.df_residual], [*squares, fit.deviance]
     means = list(map(ratio, squares, dfs))
     statistics = [*(ratio(mean, means[-1]) for mean in means[:-1]), None]
-    labels = fit.frame.terms.labels
+    labels = fit.terms.labels
     return Anova(
         f"Analysis of Variance Table\n\n{_response_line(fit)}",
         [*(labels[term - 1] for term in terms), "Residuals"],
@@ -57,11 +56,11 @@ def variance_table(fit: Fit) -> Anova:
 def deviance_table(fit: Fit, test: str | bool | None, dispersion: float | None) -> Anova:
     """The deviance of a glm as its terms are added in turn."""
     chosen = _glm_test(fit, test, dispersion)
-    x, design, labels = fit.cases.matrix(), fit.cases.design, fit.frame.terms.labels
+    x, design, labels = fit.cases.matrix(), fit.design, fit.terms.labels
     leading = [x[:, : np.sum(design.assign <= term)] for term in range(len(labels) + 1)]
     estimates = [*map(fit.refitted, leading[1:-1]), fit.estimate][: len(labels)]
     dfs = [fit.df_null, *(fit.count - estimate.rank for estimate in estimates)]
-    deviances = [fit.null_deviance, *(estimate.deviance for estimate in estimates)]
+    deviances = [fit.parameters.null_deviance, *(estimate.deviance for estimate in estimates)]
     columns: dict[str, Column] = {
         "Df": _drops(dfs),
         "Deviance": [drop and max(drop, 0) for drop in _drops(deviances)],
@@ -84,7 +83,7 @@ def deviance_table(fit: Fit, test: str | bool | None, dispersion: float | None) 
 def comparison(fits: Sequence[Fit], test: str | bool | None, dispersion: float | None) -> Anova:
     """Each model against the one before it. Tests use the dispersion of the largest."""
     largest = min(fits, key=lambda fit: fit.df_residual)
-    dfs, deviances = [fit.df_residual for fit in fits], [fit.estimate.deviance for fit in fits]
+    dfs, deviances = [fit.df_residual for fit in fits], [fit.deviance for fit in fits]
     if largest.is_linear:
         chosen = chosen_test("F" if test is None else test, ("F", "Chisq", "LRT", "Cp"))
         title, names = "Variance", ("Res.Df", "RSS", "Df", "Sum of Sq")
@@ -106,16 +105,16 @@ def comparison(fits: Sequence[Fit], test: str | bool | None, dispersion: float |
 
 def comparable(fits: Sequence[Fit]) -> list[Fit]:
     """The models that can be compared with the first."""
-    response = fits[0].frame.response_label
+    response = fits[0].inputs.response
     if any(fit.is_linear != fits[0].is_linear for fit in fits):
         raise ArgumentError("anova() compares either lm models or glm models, not a mixture.")
-    if others := [f.frame.response_label for f in fits if f.frame.response_label != response]:
+    if others := [f.inputs.response for f in fits if f.inputs.response != response]:
         warn(
             f"models with response {listing(others)} removed because response differs from model 1"
         )
-    kept = [fit for fit in fits if fit.frame.response_label == response]
-    if len({len(fit.frame) for fit in kept}) > 1:
-        sizes = ", ".join(f"{len(fit.frame):,}" for fit in kept)
+    kept = [fit for fit in fits if fit.inputs.response == response]
+    if len({fit.inputs.rows for fit in kept}) > 1:
+        sizes = ", ".join(f"{fit.inputs.rows:,}" for fit in kept)
         raise DataError(
             f"models were not all fitted to the same size of dataset: they have {sizes} rows. "
             "Drop the rows with missing values first."
@@ -140,7 +139,7 @@ def _drops(values: Sequence[float]) -> Column:
 def _score_between(before: Fit, after: Fit) -> float:
     grows = before.df_residual > after.df_residual
     smaller, larger = (before, after) if grows else (after, before)
-    value = rao_score(smaller.estimate, larger.cases.matrix(), smaller.cases.design.intercept)
+    value = rao_score(smaller.estimate, larger.cases.matrix(), smaller.design.intercept)
     return -value if before.df_residual < after.df_residual else value
 
 
@@ -153,7 +152,7 @@ def _test_columns(
     if test == "Cp":
         names = ("RSS", "Res.Df") if fit.is_linear else ("Resid. Dev", "Resid. Df")
         deviances, left = (np.array(columns[name], dtype=float) for name in names)
-        return {"Cp": (deviances + 2 * scale * (len(fit.frame) - left)).tolist()}
+        return {"Cp": (deviances + 2 * scale * (fit.inputs.rows - left)).tolist()}
     dfs = columns["Df"]
     gains = columns["Rao" if test == "Rao" else "Sum of Sq" if fit.is_linear else "Deviance"]
     statistics = [

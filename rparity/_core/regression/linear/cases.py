@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rparity._core.arguments import flag
 from rparity._core.errors import DataError, listing, warn
 from rparity._core.formula.contrasts import Contrast
 from rparity._core.formula.design import Design, plan_design
@@ -86,7 +87,9 @@ def _numeric_response(frame: ModelFrame, family: Family, weights: Floats) -> Res
     y = vector.values.ravel()
     if family._parent == "poisson":
         _refuse(frame, label, y, y < 0, "negative values not allowed for the 'Poisson' family")
-    elif family._parent != "gaussian":
+    elif family.theta is not None:
+        _refuse(frame, label, y, y < 0, "negative values not allowed for the negative binomial")
+    elif family._parent not in ("gaussian", "quasi"):
         problem = f"non-positive values not allowed for the {family.family!r} family"
         _refuse(frame, label, y, y <= 0, problem)
     if family.family == "poisson" and (fractional := is_fractional(y)).any():
@@ -125,3 +128,9 @@ def _binomial_response(frame: ModelFrame, family: Family, weights: Floats) -> Re
 def _warn_of_fractions(family: Family, counts: Floats, name: str) -> None:
     if not family._is_quasi and (np.abs(counts - np.rint(counts)) > _COUNT_TOLERANCE).any():
         warn(f"non-integer {name} in a binomial glm!")
+
+
+def check_kept_parts(**choices: object) -> None:
+    """R's arguments that say which parts a model keeps. Here all are made on demand."""
+    for name, value in choices.items():
+        flag(name, value)

@@ -39,7 +39,7 @@ def checked_threshold(fit: Fit, threshold: float) -> float:
 
 def class_labels(fit: Fit) -> Vector:
     """A factor without rows, whose two levels are failure and success."""
-    response = fit.frame.response
+    response = fit.inputs.response_type
     if response.is_coded:
         if len(response.levels) == 2:
             return response
@@ -58,7 +58,7 @@ def classes(fit: Fit, probabilities: pd.Series, threshold: float) -> pd.Series:
 @np.errstate(all="ignore")
 def row_costs(fit: Fit, means: Floats) -> Floats:
     """Negative log-likelihoods. A quasi family has its parent's, and counts are not rounded."""
-    response = fit.cases.response
+    response = fit.response
     if is_classifier(fit):
         trials = binomial_trials(response)
         costs = -binomial_log_densities(
@@ -71,19 +71,19 @@ def row_costs(fit: Fit, means: Floats) -> Floats:
 
 def cost_history(fit: Fit) -> pd.Series:
     """The total cost along the iteration; a dispersion is held at its last value."""
-    estimate, weights = fit.estimate, fit.cases.response.weights
+    weights = fit.response.weights
     scale = 1.0
     if fit.family._distribution.has_scale:
         rows = len(weights) if fit.family.family == "gaussian" else long_sum(weights)
-        scale = estimate.deviance / rows or 1.0
-    excess = (np.array(estimate.path) - estimate.deviance) / (2 * scale)
-    history = pd.Series(long_sum(row_costs(fit, estimate.means)) + excess, name="cost")
+        scale = fit.deviance / rows or 1.0
+    excess = (np.array(fit.parameters.deviances) - fit.deviance) / (2 * scale)
+    history = pd.Series(long_sum(row_costs(fit, fit.observed.means)) + excess, name="cost")
     return history.rename_axis("iteration")
 
 
 def input_columns(fit: Fit) -> dict[str, Vector]:
     """The data's columns that a prediction needs, on the rows of the fit."""
-    terms, data = fit.frame.terms, fit.request.data
+    terms, data = fit.terms, fit.request.data
     parts = [terms.variables[label] for label in [*terms.inputs, *terms.offsets]]
     if (offset := fit.request.by_row.get("offset")) is not None and not isinstance(offset, Vector):
         parts.append(offset)
@@ -100,12 +100,12 @@ def predictor_at(fit: Fit, columns: Mapping[str, Any] | pd.DataFrame) -> Floats:
 
 def require_own_predictions(fit: Fit) -> None:
     """Refuse a formula that gives a row another prediction alone than among the others."""
-    for place in (fit.estimate.predictor.argmin(), fit.estimate.predictor.argmax()):
+    for place in (fit.observed.predictor.argmin(), fit.observed.predictor.argmax()):
         try:
             (alone,) = predictor_at(fit, fit.request.data.iloc[fit.frame.rows[[place]]])
         except RParityError:
             alone = np.nan
-        if not np.isclose(alone, fit.estimate.predictor[place], rtol=1e-6, atol=1e-6):
+        if not np.isclose(alone, fit.observed.predictor[place], rtol=1e-6, atol=1e-6):
             raise DataError(
                 "The model cannot be evaluated between the rows, since an input or offset depends "
                 "on all of them, as cut(x, 3) or x - mean(x) does. Compute that column first."
@@ -124,11 +124,11 @@ def boundary(fit: Fit, threshold: float) -> float | list[float] | pd.Series:
         raise DataError("The model has no inputs, so its probability crosses no threshold.")
     (name, values), *others = inputs.items() or [("", None)]
     if others or values is None or values.kind not in ("integer", "double"):
-        if fit.frame.offset is not None:
+        if fit.inputs.has_offset:
             equation["(offset)"] = 1.0
         return equation
-    terms = fit.frame.terms
-    if fit.frame.offset is None and [terms.variables[label] for label in terms.inputs] == [
+    terms = fit.terms
+    if not fit.inputs.has_offset and [terms.variables[label] for label in terms.inputs] == [
         Name(name)
     ]:
         return float(-equation.iloc[0] / equation.iloc[1])

@@ -28,8 +28,8 @@ class _Diagnostics:
     def __init__(self, fit: Fit, labelled: int) -> None:
         influence, used = Influence(fit), fit.has_weight
         self._fit, self._labelled = fit, labelled
-        self._names = fit.frame.index[used]
-        self._fitted = fit.estimate.predictor[used]
+        self._names = fit.observed.rows.index[used]
+        self._fitted = fit.observed.predictor[used]
         self._residuals = fit.residuals("working" if fit.is_linear else "pearson")[used]
         self._pearson = influence.standardised("pearson")[used]
         self._deviance = influence.standardised("deviance")[used]
@@ -80,7 +80,7 @@ class _Diagnostics:
         ax.set(xlim=(0, ax.get_xlim()[1]), ylim=ax.get_ylim())
         hat = np.linspace(0, min(1, ax.get_xlim()[1]), 201)[1:]
         for level in _COOK_LEVELS:
-            size = np.sqrt(level * self._fit.estimate.rank * (1 - hat) / hat)
+            size = np.sqrt(level * self._fit.rank * (1 - hat) / hat)
             contour, _ = ax.plot(hat, size, hat, -size, color="grey", linestyle="--", linewidth=1)
         ax.legend([contour], ["Cook's distance 0.5, 1"], frameon=False, fontsize="small")
         ax.set(title="Residuals vs Leverage", xlabel="Leverage", ylabel=self._pearson_label)
@@ -90,7 +90,7 @@ class _Diagnostics:
         self._points(ax, odds, self._cook, self._cook, smooth=True)
         ax.set(xlim=(0, ax.get_xlim()[1]), ylim=(0, ax.get_ylim()[1]))
         for residual in (1, 2, 3):  # the lines of equal standardised residuals
-            ax.axline((0, 0), slope=residual**2 / max(1, self._fit.estimate.rank), **_GUIDE)
+            ax.axline((0, 0), slope=residual**2 / max(1, self._fit.rank), **_GUIDE)
         ax.set(title="Cook's dist vs Leverage", xlabel="h / (1 - h)", ylabel="Cook's distance")
 
     def _points(
@@ -142,7 +142,7 @@ _PICTURES: tuple[Callable[[_Diagnostics, Axes], None], ...] = (
 
 
 def draw_diagnostics(fit: Fit, which: int | Sequence[int], id_n: int, ax: Any) -> Any:
-    """See `Regression.plot`."""
+    """See `LinearModel.plot`."""
     numbers = [whole_number("which", one, 1, len(_PICTURES)) for one in np.ravel(which).tolist()]
     if not numbers:
         raise ArgumentError("which must hold at least one of the numbers 1 to 6.")

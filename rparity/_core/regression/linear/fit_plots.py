@@ -42,7 +42,7 @@ def draw_history(history: pd.Series, ax: Axes | None) -> Axes:
 
 
 def draw_fit(fit: Fit, threshold: float, ax: Axes | None) -> Axes:
-    """See `Regression.plot_fit`."""
+    """See `LinearModel.plot_fit`."""
     inputs = input_columns(fit)
     if len(inputs) not in (1, 2):
         raise DataError(
@@ -98,7 +98,7 @@ def _is_factored(fit: Fit, name: str) -> bool:
     """Whether the model knows only the values of this column that the fit saw."""
     return any(
         vector.is_coded and label.startswith(("factor(", "as.factor(", "ordered(", "as.ordered("))
-        and name in names_in(fit.frame.terms.variables[label])
+        and name in names_in(fit.terms.variables[label])
         for label, vector in fit.frame.variables.items()
     )  # fmt: skip
 
@@ -110,7 +110,7 @@ def _means_at(fit: Fit, columns: dict[str, Any]) -> Floats:
 def _draw_curves(
     ax: Axes, fit: Fit, across: _Input, group: _Input | None, threshold: float | None
 ) -> None:
-    y = fit.cases.response.y
+    y = fit.response.y
     style: dict[str, Any] = {"marker": "_", "markersize": 24, "linestyle": ""}
     style = style if across.is_discrete else {}
     if group is None:
@@ -128,7 +128,7 @@ def _draw_curves(
     if across.is_discrete:
         ax.set_xticks(across.grid_places, across.labels)
         ax.set_xlim(-0.5, len(across.grid) - 0.5)
-    response = plain(fit.frame.name(fit.frame.response_label))
+    response = plain(fit.frame.name(fit.inputs.response))
     ax.set_ylabel(response if threshold is None else f"probability of {_success(fit)}")
     if threshold is not None:
         ax.axhline(threshold, color="grey", linestyle=":", linewidth=1)
@@ -141,7 +141,7 @@ def _draw_curves(
 def _draw_surface(ax: Axes, fit: Fit, across: _Input, up: _Input, threshold: float | None) -> None:
     xs, ys = np.meshgrid(across.grid, up.grid)
     means = _means_at(fit, {across.name: xs.ravel(), up.name: ys.ravel()}).reshape(xs.shape)
-    y, response = fit.cases.response.y, plain(fit.frame.name(fit.frame.response_label))
+    y, response = fit.response.y, plain(fit.frame.name(fit.inputs.response))
     scale = Normalize(*finite_range(np.append(y, means))) if threshold is None else Normalize(0, 1)
     colours: dict[str, Any] = {"cmap": "viridis" if threshold is None else _SHADES, "norm": scale}
     levels = np.linspace(0, 1, 11) if threshold is not None else 10
@@ -165,7 +165,7 @@ def _draw_surface(ax: Axes, fit: Fit, across: _Input, up: _Input, threshold: flo
 def _success(fit: Fit) -> str:
     if fit.frame.response.is_matrix:
         return "success"
-    return plain(f"{fit.frame.name(fit.frame.response_label)} = {class_labels(fit).levels[1]}")
+    return plain(f"{fit.frame.name(fit.inputs.response)} = {class_labels(fit).levels[1]}")
 
 
 def _opacity(values: Floats) -> float:

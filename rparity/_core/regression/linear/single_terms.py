@@ -52,11 +52,12 @@ def deletions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
 def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -> Anova:
     """All candidates are coded together, on the rows that are complete in all of them."""
     change = change_of_terms("+", [candidate.expression for candidate in candidates])
-    formula = updated_terms(fit.frame.terms.formula, change).formula
+    formula = updated_terms(fit.terms.formula, change).formula
     cases = fit.other_cases(replace(fit.request, formula=formula))
-    if len(cases.frame) < len(fit.frame):
-        warn(f"using the {len(cases.frame)}/{len(fit.frame)} rows from a combined fit")
-    if criterion.test == "Rao" and cases.offset.any():
+    if len(cases.frame) < fit.inputs.rows:
+        warn(f"using the {len(cases.frame)}/{fit.inputs.rows} rows from a combined fit")
+    is_rao = criterion.test == "Rao"
+    if is_rao and cases.offset.any():
         warn("As in R, the offset distorts add1's score test. Use test='LRT'.", RQuirkWarning)
     x = checked_matrix(cases)
     own = _columns_of(cases, _recognised_terms(fit, cases)) | (cases.design.assign == 0)
@@ -66,9 +67,7 @@ def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
         for candidate in candidates:
             wider = x[:, own | _columns_of(cases, [candidate.variables])]
             larger = fit.refitted(wider, cases)
-            rao = (
-                rao_score(present, wider, True, cases.offset) if criterion.test == "Rao" else np.nan
-            )
+            rao = rao_score(present, wider, True, cases.offset) if is_rao else np.nan
             found.append((larger.rank, larger.deviance, rao))
             job.advance()
     trials = _Trials(1, len(x), *np.array(found).T)
@@ -77,7 +76,7 @@ def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
 
 def _recognised_terms(fit: Fit, combined: Cases) -> list[frozenset[str]]:
     """The model's terms among the combined ones. R goes by label, and so misses some."""
-    terms, among = fit.frame.terms.terms, set(combined.frame.terms.terms)
+    terms, among = fit.terms.terms, set(combined.frame.terms.terms)
     if turned := [":".join(term) for term in terms if term not in among]:
         warn(
             f"As in R, terms are added to a model that lacks {listing(turned)}, whose label turns "
@@ -106,7 +105,7 @@ def _table(
         elif criterion.test:
             columns |= _chi_squared_columns(fit, trials, dfs, criterion)
     sign = "+" if trials.sign > 0 else "-"
-    return term_table(formula_lines(fit), sign, candidates, columns, criterion.scale)
+    return term_table(formula_lines(fit), sign, candidates, columns, criterion)
 
 
 def _below_none(values: Floats) -> Column:

@@ -1,146 +1,104 @@
-"""R's `summary` of an lm and of a glm."""
+"""R's `summary` of a glm, and what that of an lm shares with it."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rparity._core.errors import warn
-from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.linear.fit import Fit
-from rparity._core.regression.linear.text import glm_summary_text, lm_summary_text
-from rparity._core.regression.results import Components
-from rparity._core.regression.significance import ratio, two_sided
-from rparity._core.results import Printout
-from rparity._core.values.arithmetic import long_sum, mean, variance
+from rparity._core.regression.linear.text import (
+    DIGITS,
+    aic_text,
+    correlation_lines,
+    missingness_lines,
+)
+from rparity._core.regression.significance import coefficient_table
+from rparity._core.regression.tables import coefficient_lines
+from rparity._core.results import Components, Printout
+from rparity._core.values.format import format_number, format_numbers
+from rparity._core.values.layout import pad_together
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Summary(Components, Printout):
-    """What the two summaries share. Aliased coefficients are left out of the matrices."""
+    """What the two summaries share. Aliased coefficients are left out of the matrices.
 
-    coefficients: pd.DataFrame
-    aliased: pd.Series
-    df: tuple[int, int, int]  # rank, residual degrees of freedom, and number of coefficients
-    cov_unscaled: pd.DataFrame
-    correlation: pd.DataFrame | None
-    _fit: Fit
-    _echo: str
+    Attributes:
+        coefficients: Estimates, standard errors, statistics and p-values.
+        aliased: For each coefficient, whether it is.
+        df: The rank, the residual degrees of freedom, and the number of coefficients.
+        cov_unscaled: The covariance of the estimates for a dispersion of 1.
+        correlation: That of the estimates, if it was asked for.
+    """
+
+    def __init__(
+        self, fit: Fit, echo: str, dispersion: float, test_df: float, correlation: bool
+    ) -> None:
+        self._fit, self._echo = fit, echo
+        estimates, unscaled = fit.coefficients()[~fit.aliased], fit.unscaled_covariance()
+        self.cov_unscaled = pd.DataFrame(unscaled, estimates.index, estimates.index)
+        self.correlation = None
+        with np.errstate(all="ignore"):
+            errors = np.sqrt(unscaled.diagonal() * dispersion)
+            if correlation:
+                self.correlation = self.cov_unscaled * dispersion / np.outer(errors, errors)
+        self.coefficients = coefficient_table(estimates, errors, test_df)
+        self.aliased = pd.Series(fit.aliased, fit.design.names, copy=True)
+        self.df = (fit.rank, fit.df_residual, len(fit.aliased))
 
     def coef(self) -> pd.DataFrame:
         """R's `coef(summary(m))`: estimates, standard errors, statistics and p-values."""
         return self.coefficients
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LmSummary(Summary):
-    """The result of `summary` for an lm. Its residuals are weighted."""
-
-    residuals: pd.Series
-    sigma: float
-    r_squared: float
-    adj_r_squared: float
-    fstatistic: pd.Series | None
-
-    def _text(self) -> str:
-        return lm_summary_text(self)
+    def _coefficient_lines(self) -> list[str]:
+        aliased = self._fit.aliased
+        if not len(aliased):
+            return ["No Coefficients"]
+        cells = np.full((len(aliased), 4), None)
+        cells[~aliased] = self.coefficients.to_numpy()
+        columns = dict(zip(self.coefficients.columns, cells.T.tolist(), strict=True))
+        note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
+        return [f"Coefficients:{note}", *coefficient_lines(self._fit.design.names, columns, DIGITS)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class GlmSummary(Summary):
-    """The result of `summary` for a glm."""
+    """The result of `summary` for a glm.
 
-    family: Family
-    dispersion: float
-    cov_scaled: pd.DataFrame
-    deviance: float
-    null_deviance: float
-    df_residual: int
-    df_null: int
-    aic: float
-    iter: int
-    deviance_resid: pd.Series
-    _method: str
+    Beside the coefficients it has `family`, `dispersion`, `cov_scaled`, `deviance`,
+    `null_deviance`, `df_residual`, `df_null`, `aic`, `iter` and `deviance_resid`.
+    """
+
+    def __init__(self, fit: Fit, echo: str, dispersion: float | None, correlation: bool) -> None:
+        is_known = dispersion is not None or fit.fixes_dispersion
+        self.dispersion = fit.dispersion if dispersion is None else dispersion
+        test_df = math.inf if is_known else fit.df_residual
+        super().__init__(fit, echo, self.dispersion, test_df, correlation)
+        self.family, self.cov_scaled = fit.family, self.dispersion * self.cov_unscaled
+        self.deviance, self.null_deviance = fit.deviance, fit.parameters.null_deviance
+        self.df_residual, self.df_null = fit.df_residual, fit.df_null
+        self.aic, self.iter = fit.aic, len(fit.parameters.deviances) - 1
+
+    @property
+    def deviance_resid(self) -> pd.Series:
+        """The deviance residuals."""
+        return self._fit.padded(self._fit.residuals("deviance"))
 
     def _text(self) -> str:
-        return glm_summary_text(self)
-
-
-def summarise_lm(fit: Fit, echo: str, correlation: bool) -> LmSummary:
-    """The summary of a linear model."""
-    intercept, rank = fit.cases.design.intercept, fit.estimate.rank
-    fitted, weights = fit.estimate.means - fit.cases.offset, fit.cases.response.weights
-    if fit.dispersion < (mean(fitted) ** 2 + variance(fitted)) * 1e-30:
-        warn("essentially perfect fit: summary may be unreliable")
-    r_squared, adjusted, fstatistic = 0.0, 0.0, None
-    if rank > intercept:
-        is_weighted = fit.frame.weights is not None
-        centre = long_sum(weights * fitted / long_sum(weights)) if is_weighted else mean(fitted)
-        explained = long_sum(weights * (fitted - centre * intercept) ** 2)
-        r_squared = ratio(explained, explained + fit.estimate.deviance)
-        adjusted = 1 - (1 - r_squared) * ratio(fit.df_null, fit.df_residual)
-        value = ratio(explained / (rank - intercept), fit.dispersion)
-        fstatistic = pd.Series(
-            {"value": value, "numdf": rank - intercept, "dendf": fit.df_residual}
-        )
-    shared = _shared(fit, echo, fit.dispersion, fit.df_residual, correlation)
-    if not rank:
-        # Only here does R count the rows of weight 0.
-        shared["df"] = (0, len(fit.frame), len(fit.aliased))
-    return LmSummary(
-        **shared,
-        residuals=fit.by_row(fit.residuals("pearson")),
-        sigma=math.sqrt(fit.dispersion),
-        r_squared=r_squared,
-        adj_r_squared=adjusted,
-        fstatistic=fstatistic,
-    )
-
-
-def summarise_glm(
-    fit: Fit, echo: str, method: str, dispersion: float | None, correlation: bool
-) -> GlmSummary:
-    """The summary of a glm. A dispersion that is known gives z tests in place of t tests."""
-    is_known = dispersion is not None or fit.family._fixes_dispersion
-    dispersion = fit.dispersion if dispersion is None else dispersion
-    shared = _shared(fit, echo, dispersion, math.inf if is_known else fit.df_residual, correlation)
-    return GlmSummary(
-        **shared,
-        family=fit.family,
-        dispersion=dispersion,
-        cov_scaled=dispersion * shared["cov_unscaled"],
-        deviance=fit.estimate.deviance,
-        null_deviance=fit.null_deviance,
-        df_residual=fit.df_residual,
-        df_null=fit.df_null,
-        aic=fit.aic,
-        iter=len(fit.estimate.path) - 1,
-        deviance_resid=fit.frame.padded(fit.by_row(fit.residuals("deviance"))),
-        _method=method,
-    )
-
-
-def _shared(fit: Fit, echo: str, dispersion: float, df: float, correlation: bool) -> dict:
-    estimates = fit.coefficients()[~fit.aliased]
-    unscaled = pd.DataFrame(fit.unscaled_covariance(), estimates.index, estimates.index)
-    with np.errstate(all="ignore"):
-        errors = np.sqrt(np.diag(unscaled) * dispersion)
-        statistics = estimates.to_numpy() / errors
-        correlations = unscaled * dispersion / np.outer(errors, errors) if correlation else None
-    letter = "z" if math.isinf(df) else "t"
-    columns = {
-        "Estimate": estimates.to_numpy(),
-        "Std. Error": errors,
-        f"{letter} value": statistics,
-        f"Pr(>|{letter}|)": two_sided(statistics, df),
-    }
-    return {
-        "coefficients": pd.DataFrame(columns, estimates.index),
-        "aliased": pd.Series(fit.aliased, fit.cases.design.names),
-        "df": (fit.estimate.rank, fit.df_residual, len(fit.aliased)),
-        "cov_unscaled": unscaled,
-        "correlation": correlations,
-        "_fit": fit,
-        "_echo": echo,
-    }
+        fit = self._fit
+        deviances = format_numbers([self.null_deviance, self.deviance], 5, missing="NaN")
+        dfs = pad_together([str(self.df_null), str(self.df_residual)], right=True)
+        is_descent = fit.parameters.options.method == "gradient"
+        method = "gradient descent" if is_descent else "Fisher Scoring"
+        lines = [
+            *("", "Call:", self._echo, "", *self._coefficient_lines(), ""),
+            f"(Dispersion parameter for {fit.family.family} family taken to be "
+            f"{format_number(self.dispersion, missing='NaN')})",
+            "",
+            f"    Null deviance: {deviances[0]}  on {dfs[0]}  degrees of freedom",
+            f"Residual deviance: {deviances[1]}  on {dfs[1]}  degrees of freedom",
+            *missingness_lines(fit),
+            f"AIC: {aic_text(fit, format_number(self.aic, 5, missing='NaN'))}",
+            *("", f"Number of {method} iterations: {self.iter}"),
+            *correlation_lines(self.correlation),
+            "",
+        ]
+        return "\n".join(lines)
