@@ -1,5 +1,6 @@
 """Functions of base R under their own names, on Python's values."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,28 +17,74 @@ from rparity._core.values.vector import Vector
 
 @strict
 def factor(
-    x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None
+    x: Any,
+    levels: Any = None,
+    labels: Any = None,
+    *,
+    exclude: Any = math.nan,
+    ordered: bool | None = None,
 ) -> pd.Categorical:
-    """Make a factor as R does: the levels are text, in R's order, unless `levels` are given."""
+    """Make a factor, with its levels in R's order.
+
+    Args:
+        x: The values.
+        levels: The levels, in their order; other values become missing.
+        labels: New names for the levels, or one stem that is numbered.
+        exclude: Values that are no levels. With None, R's NULL, missing values are a level too.
+        ordered: Whether the levels have an order; by default, if those of `x` have.
+
+    Returns:
+        A Categorical of the values of `x`, or of the `labels`. It equals `1` and `"1"` alike.
+
+    Examples:
+        >>> factor(["b", "A", "a"]).categories.tolist()
+        ['a', 'A', 'b']
+        >>> (factor([1, 0, 1]) == "1").tolist()
+        [True, False, True]
+    """
     made = factors.make_factor(
         as_vector(x, "x"),
         _optional(levels, "levels"),
         _optional(labels, "labels"),
         None if ordered is None else flag("ordered", ordered),
+        as_vector([] if exclude is None else exclude, "exclude"),
     )
     return made.categorical()
 
 
 @strict
-def addNA(x: Any) -> pd.Categorical:
-    """Make the missing values a level of their own, the last."""
-    made = factor(x)
-    return made.add_categories("<NA>").fillna("<NA>")
+def addNA(x: Any, ifany: bool = False) -> pd.Categorical:
+    """Make the missing values a level of their own, the last.
+
+    Args:
+        x: A factor, or values to make one of.
+        ifany: Add the level only if some value is missing.
+
+    Returns:
+        A Categorical with the category "<NA>", since pandas allows no missing one.
+
+    Examples:
+        >>> addNA(["a", None]).tolist()
+        ['a', '<NA>']
+    """
+    return factors.with_na_level(as_vector(x, "x"), flag("ifany", ifany)).categorical()
 
 
 @strict
 def relevel(x: Any, ref: str | int) -> pd.Categorical:
-    """Put the level `ref` (a label, or a position counted from 1) first."""
+    """Put one level first, which makes it the reference level of a regression.
+
+    Args:
+        x: An unordered factor, or text.
+        ref: The level's label, or as in R its position, counted from 1.
+
+    Returns:
+        The same values, with the categories in the new order.
+
+    Examples:
+        >>> relevel(["a", "b", "c"], "c").categories.tolist()
+        ['c', 'a', 'b']
+    """
     return factors.with_first_level(as_vector(x, "x"), as_vector(ref, "ref")).categorical()
 
 
@@ -54,8 +101,21 @@ def cut(
 ) -> Any:
     """Sort numbers into intervals, with R's limits and labels.
 
-    `breaks` is the limits, or a number of intervals. The result is a Categorical, or with
-    `labels=False` an array of the intervals' numbers, counted from 1.
+    Args:
+        x: The numbers.
+        breaks: The limits, or a number of equally wide intervals.
+        labels: A name for each interval, or False for their numbers.
+        include_lowest: Close the outermost open end too.
+        right: Whether intervals are closed on the right, and not on the left.
+        dig_lab: The significant digits of the limits in the labels.
+        ordered_result: Whether the factor is ordered.
+
+    Returns:
+        A Categorical, or with `labels=False` an array of the intervals' numbers, counted from 1.
+
+    Examples:
+        >>> cut([1, 5, 10], [0, 5, 10]).tolist()
+        ['(0,5]', '(0,5]', '(5,10]']
     """
     made = factors.into_intervals(
         as_vector(x, "x"),
@@ -71,7 +131,21 @@ def cut(
 
 @strict
 def format(x: Any, digits: int = 7, nsmall: int = 0, *, scientific: bool | None = None) -> Any:
-    """R's `format`: a string for one value, and a list of equally wide strings for several."""
+    """Write values as R does: in one notation, with the fewest common decimals.
+
+    Args:
+        x: A value or a sequence.
+        digits: The significant digits that each number needs at least.
+        nsmall: The fewest decimals in fixed notation.
+        scientific: Force scientific notation or fixed; by default the narrower one wins.
+
+    Returns:
+        A string for one value, and a list of equally wide strings for several.
+
+    Examples:
+        >>> format(100000.0), format([1, 10.5])
+        ('1e+05', [' 1.0', '10.5'])
+    """
     vector = as_vector(x, "x")
     if vector.kind == "double":
         texts = formats.format_numbers(
@@ -88,7 +162,20 @@ def format(x: Any, digits: int = 7, nsmall: int = 0, *, scientific: bool | None 
 
 @strict
 def format_pval(pv: Any, digits: int = 5, eps: float = 2.0**-52) -> Any:
-    """R's `format.pval`: a string for one p-value, and a list for several."""
+    """Write p-values as R's tables do.
+
+    Args:
+        pv: A p-value or a sequence of them.
+        digits: The significant digits.
+        eps: Smaller values are written as below this.
+
+    Returns:
+        A string for one p-value, and a list for several.
+
+    Examples:
+        >>> format_pval([0.512, 1e-20], digits=3)
+        ['0.512', '<2e-16']
+    """
     texts = formats.format_p_values(
         _numbers(pv).ravel(), whole_number("digits", digits, 1, 22), eps=number("eps", eps, 0)
     )
@@ -97,19 +184,55 @@ def format_pval(pv: Any, digits: int = 5, eps: float = 2.0**-52) -> Any:
 
 @strict
 def round(x: Any, digits: float = 0) -> Any:
-    """R's `round`, which settles decimal ties differently from Python's and NumPy's."""
+    """Round as R does, which settles decimal ties differently from Python and NumPy.
+
+    Args:
+        x: A number, or an array, Series, table or data frame of numbers.
+        digits: The decimals to keep; a negative number rounds to tens, hundreds and so on.
+
+    Returns:
+        The rounded numbers, in the form of `x`.
+
+    Examples:
+        >>> round([0.15, 0.25, 0.35], 1).tolist()
+        [0.1, 0.2, 0.3]
+    """
     return _like(x, arithmetic.round_to(_numbers(x), number("digits", digits)))
 
 
 @strict
 def signif(x: Any, digits: float = 6) -> Any:
-    """R's `signif`: round to significant digits."""
+    """Round to significant digits, as R does.
+
+    Args:
+        x: A number, or an array, Series, table or data frame of numbers.
+        digits: The digits to keep.
+
+    Returns:
+        The rounded numbers, in the form of `x`.
+
+    Examples:
+        >>> signif(123456, 2)
+        120000.0
+    """
     return _like(x, arithmetic.signif_to(_numbers(x), number("digits", digits, -1e9)))
 
 
 @strict
 def zapsmall(x: Any, digits: float = 7) -> Any:
-    """R's `zapsmall`: round so that values tiny beside the largest become 0."""
+    """Round so that values which are tiny beside the largest become 0.
+
+    Args:
+        x: A number, or an array, Series, table or data frame of numbers.
+        digits: The significant digits that the largest value keeps.
+
+    Returns:
+        The rounded numbers, in the form of `x`.
+
+    Examples:
+        >>> zapsmall([1, 1e-20]).tolist()
+        [1.0, 0.0]
+    """
     return _like(x, arithmetic.zap_small(_numbers(x), number("digits", digits)))
 
 

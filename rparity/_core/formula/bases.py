@@ -1,14 +1,14 @@
 """The functions that learn constants from the training rows: `poly`, `scale`, `ns` and `bs`."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rparity._core.errors import FormulaError, warn
-from rparity._core.formula.operators import binary, numbers_of
-from rparity._core.formula.polynomials import by_recurrence, column_sums, orthogonal_polynomials
-from rparity._core.formula.scalars import is_true, one_number
+from rparity._core.formula.householder import Householder
+from rparity._core.formula.operators import binary, is_true, numbers_of, one_number
 from rparity._core.values.arithmetic import column_mean, long_sum, mean, quantiles
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
@@ -19,19 +19,65 @@ _MOST_COLUMNS = 1_000
 
 
 def poly(
-    constants: Constants, /, x: Vector, degree: Vector | None = None, *, raw: Vector | None = None
+    constants: Constants,
+    /,
+    *columns: Vector,
+    x: Vector | None = None,
+    degree: Vector | None = None,
+    raw: Vector | None = None,
+    simple: Vector | None = None,
 ) -> Vector:
-    """Orthogonal polynomials, or with `raw` plain powers."""
-    values, count = _one_column(x), _count("degree", degree, 1)
-    if is_true("raw", raw):
-        powers = (Vector("double", np.array([power + 1.0])) for power in range(count))
+    """Orthogonal polynomials in one variable or several, or with `raw` plain powers."""
+    given = [*([] if x is None else [x]), *columns]
+    if len(given) == 2 and len(given[1]) == 1 and not (degree and len(given[0]) == 1):
+        degree = given.pop()
+    if len(given) == 1 and given[0].values.size == len(given[0]):
+        count = _count("degree", degree, 1)
+        # R records no constants of a simple one, and so computes it afresh on new data.
+        constants = {} if is_true("simple", simple) else constants
+        return _numbered(_powers(constants, _one_column(given[0]), count, is_true("raw", raw)))
+    return _products(constants, given, _count("degree", degree, 1), is_true("raw", raw))
+
+
+def polym(*columns: Vector, degree: Vector | None = None, raw: Vector | None = None) -> Vector:
+    """Like `poly` of several variables, but computed afresh on new data, as in R."""
+    return _products({}, columns, _count("degree", degree, 1), is_true("raw", raw))
+
+
+def _products(constants: Constants, given: Sequence[Vector], degree: int, raw: bool) -> Vector:
+    """All products of the variables' polynomials up to a total degree, the first one fastest."""
+    columns = [column for vector in given for column in _columns(vector)]
+    if len({len(column) for column in columns}) != 1:
+        raise FormulaError("it needs variables of one length")
+    if math.comb(degree + len(columns), degree) > _MOST_COLUMNS + 1:
+        raise FormulaError(f"it would have more than {_MOST_COLUMNS:,} columns")
+    parts = [{} for _ in columns]
+    parts = parts if raw else constants.setdefault("parts", parts)
+    if len(parts) != len(columns):
+        raise FormulaError(f"it had {len(parts)} variables in the fit, but has {len(columns)}")
+    products: dict[tuple[int, ...], Floats] = {(): np.ones(len(columns[0]))}
+    for column, part in zip(columns, parts, strict=True):
+        factors = [np.ones(len(column)), *_powers(part, column, degree, raw).T]
+        products = {
+            (*degrees, power): product * factor
+            for power, factor in enumerate(factors)
+            for degrees, product in products.items()
+            if sum(degrees) + power <= degree
+        }
+    names = tuple(".".join(map(str, degrees)) for degrees in products)
+    return Vector("matrix", np.column_stack([*products.values()][1:]), columns=names[1:])
+
+
+def _powers(constants: Constants, values: Floats, degree: int, raw: bool) -> Floats:
+    if raw:
+        powers = (Vector("double", np.array([power + 1.0])) for power in range(degree))
         base = Vector("double", values)
-        return _numbered(np.column_stack([binary("^", base, power).values for power in powers]))
+        return np.column_stack([binary("^", base, power).values for power in powers])
     if constants:
-        monic = by_recurrence(values, constants["centres"], constants["squares"])
+        monic = _by_recurrence(values, constants["centres"], constants["squares"])
     else:
-        monic = _fitted_polynomials(constants, values, count)
-    return _numbered((monic / np.sqrt(constants["squares"]))[:, 1:])
+        monic = _fitted_polynomials(constants, values, degree)
+    return (monic / np.sqrt(constants["squares"]))[:, 1:]
 
 
 def _fitted_polynomials(constants: Constants, values: Floats, degree: int) -> Floats:
@@ -48,24 +94,66 @@ def _fitted_polynomials(constants: Constants, values: Floats, degree: int) -> Fl
     return monic
 
 
+def orthogonal_polynomials(centred: Floats, degree: int) -> tuple[Floats, int]:
+    """The monic polynomials of degrees 0 to `degree`, and how many of them survive rounding.
+
+    As in R, the others come last, and are orthogonal but no longer polynomials.
+    """
+    with np.errstate(over="ignore"):
+        powers = np.column_stack([centred**power for power in range(degree + 1)])
+    if not np.isfinite(powers).all():
+        return powers, 0
+    qr = complete = Householder(powers)
+    if len(qr.kept) <= degree:
+        order = [*qr.kept, *np.setdiff1d(np.arange(degree + 1), qr.kept)]
+        complete = Householder(powers[:, order], 0)
+    lengths = np.ones(degree + 1)
+    lengths[complete.kept] = complete.upper[:, complete.kept].diagonal()
+    return np.column_stack([qr.basis_vector(*pair) for pair in enumerate(lengths)]), len(qr.kept)
+
+
+def column_sums(matrix: Floats) -> Floats:
+    """R's `colSums`."""
+    return np.array([long_sum(column) for column in matrix.T])
+
+
+def _by_recurrence(values: Floats, centres: Floats, squares: Floats) -> Floats:
+    """The same polynomials at other values, from their weighted centres and squared lengths."""
+    columns = [np.ones(len(values)), values - centres[0]]
+    for degree in range(1, len(squares) - 1):
+        ratio = squares[degree] / squares[degree - 1]
+        columns.append((values - centres[degree]) * columns[-1] - ratio * columns[-2])
+    return np.column_stack(columns)
+
+
 def scale(
     constants: Constants, /, x: Vector, center: Vector | None = None, scale: Vector | None = None
 ) -> Vector:
-    """Centre and divide; each option is TRUE, FALSE or the number to use."""
-    values = _one_column(x)
+    """Centre and divide; each option is TRUE, FALSE or a number for each column."""
+    columns = _columns(x)
     if not constants:
-        present = values[~np.isnan(values)]
-        constants["center"] = _constant("center", center, column_mean(present), 0)
-        squares = np.square(present - constants["center"])
-        spread = math.sqrt(long_sum(squares) / max(1, len(present) - 1))
-        constants["scale"] = _constant("scale", scale, spread, 1)
-    return Vector("matrix", ((values - constants["center"]) / constants["scale"])[:, None])
+        present = [column[~np.isnan(column)] for column in columns]
+        centres = _constant("center", center, [*map(column_mean, present)], 0)
+        spreads = [
+            math.sqrt(long_sum(np.square(values - centre)) / max(1, len(values) - 1))
+            for values, centre in zip(present, centres, strict=True)
+        ]
+        for name, numbers in ("center", centres), ("scale", _constant("scale", scale, spreads, 1)):
+            constants[name] = numbers[0] if len(numbers) == 1 else np.array(numbers)
+    if np.size(constants["center"]) not in (1, len(columns)):
+        raise FormulaError("it had another number of columns in the fit")
+    scaled = (columns.T - constants["center"]) / constants["scale"]
+    return Vector("matrix", scaled, columns=x.columns if len(columns) > 1 else ())
 
 
-def _constant(name: str, option: Vector | None, if_true: float, if_false: float) -> float:
+def _constant(
+    name: str, option: Vector | None, if_true: list[float], if_false: float
+) -> list[float]:
     if option is None or option.kind == "logical":
-        return if_true if is_true(name, option, default=True) else if_false
-    return one_number(name, option)
+        return if_true if is_true(name, option, default=True) else [if_false] * len(if_true)
+    if option.is_coded or option.values.size != len(if_true) or option.missing().any():
+        raise FormulaError(f"{name} must be TRUE, FALSE or a number for each column")
+    return option.values.ravel().tolist()
 
 
 def basis_spline(
@@ -158,6 +246,10 @@ def _splines(knots: Floats, order: int) -> Any:
     # An interior knot on the right boundary gives a spline without width, which is zero.
     count, surplus = len(knots) - order, int((knots == knots[-1]).sum()) - order
     return BSpline(knots[: len(knots) - surplus], np.eye(count - surplus, count), order - 1)
+
+
+def _columns(x: Vector) -> Floats:
+    return numbers_of(x).T if x.is_matrix else numbers_of(x)[None, :]
 
 
 def _one_column(x: Vector) -> Floats:

@@ -1,6 +1,7 @@
 """How a factor becomes columns of numbers."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, strict, whole_number
-from rparity._core.errors import ArgumentError, DataError
-from rparity._core.formula.polynomials import column_sums, orthogonal_polynomials
+from rparity._core.errors import ArgumentError, DataError, FormulaError
+from rparity._core.formula.bases import column_sums, orthogonal_polynomials
+from rparity._core.formula.householder import Householder
+from rparity._core.formula.operators import one_number, one_text
 from rparity._core.formula.quote import quote
-from rparity._core.formula.syntax import Expression
+from rparity._core.formula.syntax import Expression, Name, String
 from rparity._core.values.arithmetic import mean
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import as_vector
@@ -24,7 +27,22 @@ _MOST_ORDERED_LEVELS = 95
 
 @strict
 def contr_treatment(n: Levels, base: int = 1) -> pd.DataFrame:
-    """Each level against level number `base`. `n` is the levels, or their number."""
+    """Contrasts of each level against one of them.
+
+    Args:
+        n: The levels, or their number.
+        base: The number of that level, from 1.
+
+    Returns:
+        A row for each level, and a column for each contrast.
+
+    Examples:
+        >>> contr_treatment(["a", "b", "c"], base=2)
+             a    c
+        a  1.0  0.0
+        b  0.0  0.0
+        c  0.0  1.0
+    """
     levels = _levels(n)
     others = np.delete(np.arange(len(levels)), whole_number("base", base, 1, len(levels)) - 1)
     matrix = np.zeros((len(levels), len(others)))
@@ -34,13 +52,35 @@ def contr_treatment(n: Levels, base: int = 1) -> pd.DataFrame:
 
 @strict
 def contr_SAS(n: Levels) -> pd.DataFrame:
-    """Each level against the last."""
+    """Contrasts of each level against the last.
+
+    Args:
+        n: The levels, or their number.
+
+    Returns:
+        A row for each level, and a column for each contrast.
+
+    Examples:
+        >>> contr_SAS(3).to_numpy().tolist()
+        [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]]
+    """
     return contr_treatment(n, len(_levels(n)))
 
 
 @strict
 def contr_sum(n: Levels) -> pd.DataFrame:
-    """Each level but the last against the mean of all levels."""
+    """Contrasts of each level but the last against the mean of all levels.
+
+    Args:
+        n: The levels, or their number.
+
+    Returns:
+        A row for each level, and a column for each contrast.
+
+    Examples:
+        >>> contr_sum(3).to_numpy().tolist()
+        [[1.0, 0.0], [0.0, 1.0], [-1.0, -1.0]]
+    """
     levels = _levels(n)
     matrix = np.eye(len(levels), len(levels) - 1)
     matrix[-1] = -1
@@ -49,7 +89,18 @@ def contr_sum(n: Levels) -> pd.DataFrame:
 
 @strict
 def contr_helmert(n: Levels) -> pd.DataFrame:
-    """Each level against the mean of the levels before it."""
+    """Contrasts of each level against the mean of the levels before it.
+
+    Args:
+        n: The levels, or their number.
+
+    Returns:
+        A row for each level, and a column for each contrast.
+
+    Examples:
+        >>> contr_helmert(3).to_numpy().tolist()
+        [[-1.0, -1.0], [1.0, -1.0], [0.0, 2.0]]
+    """
     levels = _levels(n)
     rows, columns = np.arange(len(levels))[:, None], np.arange(1, len(levels))
     return pd.DataFrame((rows == columns) * columns - (rows < columns), levels, dtype=float)
@@ -57,7 +108,19 @@ def contr_helmert(n: Levels) -> pd.DataFrame:
 
 @strict
 def contr_poly(n: Levels, scores: Sequence[float] | None = None) -> pd.DataFrame:
-    """Orthogonal polynomials in the levels' `scores`, which are evenly spaced by default."""
+    """Contrasts that are orthogonal polynomials, the default for an ordered factor.
+
+    Args:
+        n: The levels, or their number.
+        scores: A number for each level; by default they are evenly spaced.
+
+    Returns:
+        A row for each level, and a column for each contrast.
+
+    Examples:
+        >>> contr_poly(3)[".Q"].round(4).tolist()
+        [0.4082, -0.8165, 0.4082]
+    """
     levels = _levels(n)
     values = (
         np.arange(1.0, len(levels) + 1) if scores is None else as_vector(scores, "scores").values
@@ -85,7 +148,7 @@ def _levels(n: Levels) -> list[str]:
     return levels
 
 
-_FUNCTIONS: dict[str, Callable[[Levels], pd.DataFrame]] = {
+_FUNCTIONS: dict[str, Callable[..., pd.DataFrame]] = {
     "contr.treatment": contr_treatment,
     "contr.sum": contr_sum,
     "contr.helmert": contr_helmert,
@@ -141,6 +204,64 @@ class Contrast:
 
     def _r_expression(self) -> Expression:
         return quote(self.name or self.matrix)
+
+
+def contrast_name(argument: Expression, env: Collection[str]) -> Expression:
+    """An argument of `C`, in which a bare `sum` or `contr.sum` stands for that function's name."""
+    if isinstance(argument, Name) and argument.name not in env:
+        name = "contr." + argument.name.removeprefix("contr.")
+        return String(name) if name in _FUNCTIONS else argument
+    return argument
+
+
+def with_contrasts(
+    object: Vector,
+    contr: Vector | None = None,
+    how_many: Vector | None = None,
+    *,
+    base: Vector | None = None,
+    scores: Vector | None = None,
+) -> Vector:
+    """R's `C`: a factor that carries its contrasts."""
+    if not object.is_coded:
+        raise FormulaError("C() needs a factor, as in C(factor(x), sum)")
+    factor = object.as_factor()
+    count = len(factor.levels)
+    if contr is None or contr.kind == "character":
+        default = "contr.poly" if factor.kind == "ordered" else "contr.treatment"
+        name = Contrast.of("C()", default if contr is None else one_text("contr", contr)).name
+        if how_many is None and base is None and scores is None:
+            return factor.with_contrast(StoredContrast(name))
+        contr = _contrast_matrix(name, Vector.of_texts(factor.levels), base, scores=scores)
+    if len(contr) != count or contr.is_coded or contr.missing().any():
+        raise FormulaError(f"the contrasts need a row of numbers for each of {count} levels")
+    width = int(min(max(one_number("how.many", how_many, count - 1), 1), count - 1))
+    given = contr.values.reshape(count, -1)
+    names = [*contr.columns, *[""] * width][:width] if contr.columns else []
+    return factor.with_contrast(StoredContrast("", _completed(given)[:, :width].tolist(), names))
+
+
+def _completed(given: Floats) -> Floats:
+    """Contrasts for all degrees of freedom: R adds columns that are orthogonal to those given."""
+    count, width = given.shape
+    if width >= count - 1:
+        return given
+    qr = Householder(np.column_stack([np.ones(count), given]))
+    if len(qr.kept) <= width:
+        raise FormulaError("singular contrast matrix")
+    return np.column_stack([given, *map(qr.basis_vector, range(width + 1, count))])
+
+
+def _contrast_matrix(
+    name: str, /, n: Vector, base: Vector | None = None, *, scores: Vector | None = None
+) -> Vector:
+    options: dict[str, Any] = {} if base is None else {"base": int(one_number("base", base))}
+    options |= {} if scores is None else {"scores": scores}
+    levels = int(one_number("n", n)) if len(n) == 1 else n.texts()
+    return _as_matrix(name, _FUNCTIONS[name](levels, **options))
+
+
+CONTRAST_MATRICES = {name: functools.partial(_contrast_matrix, name) for name in _FUNCTIONS}
 
 
 def column_endings(matrix: Vector) -> Sequence[str]:

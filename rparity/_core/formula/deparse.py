@@ -95,6 +95,8 @@ class _Writer:
                 self._expression(first)
                 for operator, operand in links:
                     self._link(operator, operand)
+            case FunctionCall("[", (target, *indices)):
+                self._pieces((target.value, "[", tuple(indices), "]"))
             case FunctionCall(function, arguments, package):
                 self._write(f"{quoted_name(package)}::" if package else "")
                 self._write(f"{quoted_name(function)}(")

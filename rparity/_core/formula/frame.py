@@ -1,13 +1,13 @@
 """R's model frame: the variables of a formula, on the rows that a fit uses."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from rparity._core.errors import DataError, FormulaError, warn
+from rparity._core.errors import DataError, FormulaError, RQuirkWarning, warn
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.deparse import deparse
 from rparity._core.formula.evaluate import Scope
@@ -21,6 +21,7 @@ from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Kind, Vector
 
 ByRow = TypeVar("ByRow", pd.Series, pd.DataFrame)
+_NO_ROWS = np.empty(0, dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,18 +90,25 @@ def build_frame(
     several_responses: bool = False,
     refuse_other_event_codes: bool = False,
     needs_response: bool = True,
+    computed: Mapping[str, Vector] | None = None,
 ) -> ModelFrame:
     """Evaluate every variable on all rows, then apply `subset` and `na_action`.
 
     `as_factors` names the kinds that R's engine refuses and rparity takes as `factor(x)`.
     With `several_responses`, `y1 + y2` on the left is two responses and not their sum.
+    `computed` has, by label, variables that need no evaluation.
     """
-    terms = expand_terms(request.formula, list(request.data.columns))
+    terms = expand_terms(request.formula, request.data.columns.tolist())
+    _warn_of_random_effects(terms)
     left = _responses(request.formula.response, several_responses, needs_response)
     expressions = {**left, **terms.variables}
     scope = Scope(request.data, request.env, request.data_name, refuse_other_event_codes)
     constants: dict[str, Constants] = {label: {} for label in expressions}
-    columns = {label: scope.column(part, constants[label]) for label, part in expressions.items()}
+    columns = {
+        label: (computed or {}).get(label) or scope.column(part, constants[label])
+        for label, part in expressions.items()
+    }
+    sources = {**request.env, **scope.read}
     converted = [label for label, vector in columns.items() if vector.kind in as_factors]
     columns.update({label: columns[label].as_factor() for label in converted})
     for name in ("weights", "offset"):
@@ -109,20 +117,22 @@ def build_frame(
 
     na_action = request.na_action or default_na_action
     chosen, omitted = _select(request, scope, na_action, left.keys(), columns)
-    rows = chosen[~omitted]
+    rows = chosen[~omitted] if omitted.any() else chosen
     if not len(rows):
         raise DataError(_why_no_rows(columns, len(request.data), len(chosen)))
-    keeps_all = np.array_equal(rows, np.arange(len(request.data)))
+    keeps_all = "subset" not in request.by_row and rows is chosen
     for label, vector in columns.items():
-        columns[label] = _tidied(vector if keeps_all else vector.take(rows), drop_unused_levels)
+        kept = vector if keeps_all else vector.take(rows)
+        columns[label] = _tidied(label, kept, drop_unused_levels) if kept.is_coded else kept
 
     index = request.data.index if keeps_all else request.data.index[rows]
     offsets = [columns[label] for label in [*terms.offsets, "(offset)"] if label in columns]
     recipes = {
-        label: Recipe(part, constants[label], columns[label].take(rows[:0]))
+        label: Recipe(part, constants[label], columns[label].take(_NO_ROWS))
         for label, part in expressions.items()
     }
     by_row = tuple(name for name, value in request.env.items() if len(value) == request.row_count)
+    types = {n: _type_of(v) for n, v in sources.items() if n in scope.read or n in by_row}
     wanted = {*left, *terms.inputs, *terms.offsets}
     removed = tuple(label for label in terms.variables if label not in wanted)
     return ModelFrame(
@@ -137,7 +147,7 @@ def build_frame(
         omitted=omitted,
         chosen_index=index if keeps_all else request.data.index[chosen],
         made_factors=tuple(e.name for e in map(expressions.get, converted) if isinstance(e, Name)),
-        replay=Replay(recipes, request.env, by_row, removed),
+        replay=Replay(recipes, request.env, by_row, removed, (), types, scope.time_units),
     )
 
 
@@ -199,10 +209,27 @@ def _why_no_rows(columns: dict[str, Vector], in_data: int, chosen: int) -> str:
     return f"No rows are left to fit: {cause}."
 
 
-def _tidied(vector: Vector, drop_unused_levels: bool) -> Vector:
+def _tidied(label: str, vector: Vector, drop_unused_levels: bool) -> Vector:
     if vector.kind == "character":
         return replace(vector.as_factor(), kind="character")
-    return vector.without_unused_levels() if drop_unused_levels and vector.is_factor else vector
+    tidy = vector.without_unused_levels() if drop_unused_levels else vector
+    if tidy is not vector and vector.contrast:
+        warn(f"contrasts dropped from factor {label} due to missing levels")
+    return tidy
+
+
+def _type_of(column: Vector) -> Vector:
+    return Vector("character", _NO_ROWS) if column.kind == "character" else column.take(_NO_ROWS)
+
+
+def _warn_of_random_effects(terms: Terms) -> None:
+    for label, variable in terms.variables.items():
+        if isinstance(variable, Chain) and variable.links[0][0] == "|":
+            warn(
+                f"({label}) is no random effect: as in R's lm and glm, | is a logical 'or' here. "
+                "Mixed models, as in the package lme4, are not part of rparity.",
+                RQuirkWarning,
+            )
 
 
 def _checked_weights(weights: Vector, index: pd.Index) -> Floats:

@@ -4,21 +4,37 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from rparity._core.arguments import choice, whole_number
+from rparity._core.classical.quantiles import middle_value, sample_quantiles
 from rparity._core.errors import FormulaError, warn
 from rparity._core.formula import bases
-from rparity._core.formula.operators import are_whole, like, numbers_of, recycled
-from rparity._core.formula.scalars import is_true, one_number, one_text
+from rparity._core.formula.contrasts import CONTRAST_MATRICES, with_contrasts
+from rparity._core.formula.operators import (
+    are_whole,
+    binary,
+    is_true,
+    like,
+    numbers_of,
+    one_number,
+    one_text,
+    recycled,
+)
+from rparity._core.formula.sequences import SEQUENCE_FUNCTIONS
+from rparity._core.formula.texts import TEXT_FUNCTIONS
 from rparity._core.values import arithmetic, factors
 from rparity._core.values.arrays import Floats
 from rparity._core.values.decimals import NUMBER, read_number
+from rparity._core.values.times import MOMENTS, SECONDS_IN, in_unit
 from rparity._core.values.vector import Vector
 
 Function = Callable[..., Vector]
 
 _MOST_LEVELS = 1_000_000
+_SLACK = 100 * 2.0**-52  # by which R lets a probability overshoot
 _TRUTHS = dict.fromkeys(["T", "TRUE", "true", "True"], 1.0) | dict.fromkeys(
     ["F", "FALSE", "false", "False"], 0.0
 )
@@ -53,6 +69,10 @@ def _round(x: Vector, digits: Vector | None = None) -> Vector:
     return like(rounded, x, kind="integer" if are_whole(x) else "double")
 
 
+def _signif(x: Vector, digits: Vector | None = None) -> Vector:
+    return like(arithmetic.signif_to(numbers_of(x), one_number("digits", digits, 6)), x)
+
+
 def _parallel(keeping_na: np.ufunc, skipping_na: np.ufunc) -> Function:
     def function(first: Vector, /, *others: Vector, na_rm: Vector | None = None) -> Vector:
         vectors = [first, *others]
@@ -63,11 +83,53 @@ def _parallel(keeping_na: np.ufunc, skipping_na: np.ufunc) -> Function:
     return function
 
 
-def _summarised(compute: Callable[[Floats], float], x: Vector, na_rm: Vector | None) -> Vector:
+def _present(x: Vector, na_rm: Vector | None) -> Floats | None:
+    """The values that a summary takes, or None if a missing one makes it NA."""
     values = numbers_of(x).ravel(order="F")
     present = values[~np.isnan(values)]
-    is_known = len(present) == len(values) or is_true("na.rm", na_rm)
-    return Vector("double", np.array([compute(present) if is_known else math.nan]))
+    return present if len(present) == len(values) or is_true("na.rm", na_rm) else None
+
+
+def _summarised(compute: Callable[[Floats], Any], x: Vector, na_rm: Vector | None) -> Vector:
+    values = _present(x, na_rm)
+    result = np.atleast_1d(math.nan if values is None else compute(values)).astype(float)
+    is_moment = x.kind in MOMENTS and compute not in (_sd, arithmetic.variance)
+    return Vector(x.kind if is_moment else "double", result)
+
+
+def _sd(values: Floats) -> float:
+    return float(np.sqrt(arithmetic.variance(values)))
+
+
+def _limits(values: Floats) -> tuple[float, float]:
+    return values.min(initial=math.inf), values.max(initial=-math.inf)
+
+
+def _quantile(
+    x: Vector,
+    probs: Vector | None = None,
+    na_rm: Vector | None = None,
+    names: Vector | None = None,
+    type: Vector | None = None,
+) -> Vector:
+    values = _present(x, na_rm)
+    if values is None or not len(values):
+        raise FormulaError("missing values are not allowed in quantile() unless na.rm = TRUE")
+    shares = np.linspace(0, 1, 5) if probs is None else numbers_of(probs).ravel()
+    if not ((shares >= -_SLACK) & (shares <= 1 + _SLACK)).all():
+        raise FormulaError("probs must lie between 0 and 1")
+    kind = whole_number("type", one_number("type", type, 7), 1, 9)
+    return Vector("double", sample_quantiles(values, shares.clip(0, 1), kind))
+
+
+def _by_row(compute: Callable[[Floats], float]) -> Function:
+    def function(x: Vector, na_rm: Vector | None = None) -> Vector:
+        if not x.is_matrix:
+            raise FormulaError("it needs a matrix, such as cbind(a, b)")
+        rows = (row[~np.isnan(row)] for row in x.values) if is_true("na.rm", na_rm) else x.values
+        return Vector("double", np.array([*map(compute, rows)], dtype=float))
+
+    return function
 
 
 def _statistic(compute: Callable[[Floats], float]) -> Function:
@@ -77,15 +139,11 @@ def _statistic(compute: Callable[[Floats], float]) -> Function:
     return function
 
 
-def _pooled_statistic(compute: Callable[[Floats], float]) -> Function:
+def _pooled_statistic(compute: Callable[[Floats], Any]) -> Function:
     def function(first: Vector, /, *others: Vector, na_rm: Vector | None = None) -> Vector:
         return _summarised(compute, _combine(first, *others), na_rm)
 
     return function
-
-
-def _median(values: Floats) -> float:
-    return arithmetic.mean(np.sort(values)[(len(values) - 1) // 2 : len(values) // 2 + 1])
 
 
 def _combine(first: Vector, /, *others: Vector) -> Vector:
@@ -93,6 +151,8 @@ def _combine(first: Vector, /, *others: Vector) -> Vector:
     if any(vector.is_coded for vector in vectors):
         return Vector.of_texts([text for vector in vectors for text in vector.texts()])
     values = np.concatenate([vector.values for vector in vectors])
+    if first.kind in MOMENTS and all(vector.kind == first.kind for vector in others):
+        return Vector(first.kind, values)
     if all(vector.kind == "logical" for vector in vectors):
         return Vector("logical", values)
     return Vector("integer" if are_whole(*vectors) else "double", values)
@@ -118,7 +178,9 @@ def _by_level(x: Vector, convert: Callable[[str], float]) -> Floats:
     return np.array([*map(convert, x.levels), math.nan])[x.values]
 
 
-def _as_numeric(x: Vector) -> Vector:
+def _as_numeric(x: Vector, *, units: Vector | None = None) -> Vector:
+    if units is not None:
+        x = in_unit(x, choice("units", one_text("units", units), SECONDS_IN))
     if x.kind != "character":
         return Vector("double", x.numbers().ravel(order="F"))
     values = _by_level(x, lambda text: read_number(text) if NUMBER.fullmatch(text) else math.nan)
@@ -143,15 +205,20 @@ def _factor(
     x: Vector,
     levels: Vector | None = None,
     labels: Vector | None = None,
-    *,
+    exclude: Vector | None = None,
     ordered: Vector | None = None,
 ) -> Vector:
     is_ordered = None if ordered is None else is_true("ordered", ordered)
-    return factors.make_factor(x, levels, labels, is_ordered)
+    return factors.make_factor(x, levels, labels, is_ordered, exclude)
 
 
-def _ordered(x: Vector, levels: Vector | None = None, labels: Vector | None = None) -> Vector:
-    return factors.make_factor(x, levels, labels, ordered=True)
+def _ordered(
+    x: Vector,
+    levels: Vector | None = None,
+    labels: Vector | None = None,
+    exclude: Vector | None = None,
+) -> Vector:
+    return factors.make_factor(x, levels, labels, True, exclude)
 
 
 def _cut(
@@ -191,39 +258,60 @@ def _interaction(
     return made.without_unused_levels() if is_true("drop", drop) else made
 
 
+_OF_C_LIBRARY = "log2 log10 log1p exp expm1 sin cos tan asin acos atan sinh cosh tanh"
 FUNCTIONS: dict[str, Function] = {
     "I": lambda x: x,
     "offset": lambda object: like(numbers_of(object), object),
     "c": _combine,
     "log": _log,
-    **{name: _of_c_library(name) for name in ("log2", "log10", "log1p", "exp", "sin", "cos")},
+    **{name: _of_c_library(name) for name in _OF_C_LIBRARY.split()},
+    "qlogis": _elementwise(lambda p: arithmetic.log(p / (1 - p))),
+    "plogis": _elementwise(lambda x: 1 / (1 + arithmetic.exp(-x))),
     "sqrt": _elementwise(np.sqrt),
     "abs": _elementwise(np.abs, keeps_integers=True),
     "sign": _elementwise(np.sign),
     "floor": _elementwise(np.floor),
     "ceiling": _elementwise(np.ceil),
+    "trunc": _elementwise(np.trunc),
     "round": _round,
+    "signif": _signif,
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
     "mean": _statistic(arithmetic.mean),
-    "median": _statistic(_median),
-    "sd": _statistic(lambda values: float(np.sqrt(arithmetic.variance(values)))),
-    "min": _pooled_statistic(lambda values: values.min(initial=math.inf)),
-    "max": _pooled_statistic(lambda values: values.max(initial=-math.inf)),
+    "median": _statistic(middle_value),
+    "sd": _statistic(_sd),
+    "var": _statistic(arithmetic.variance),
+    "min": _pooled_statistic(lambda values: _limits(values)[0]),
+    "max": _pooled_statistic(lambda values: _limits(values)[1]),
+    "range": _pooled_statistic(_limits),
     "sum": _pooled_statistic(arithmetic.long_sum),
+    "quantile": _quantile,
+    "rowSums": _by_row(arithmetic.long_sum),
+    "rowMeans": _by_row(arithmetic.column_mean),
     "ifelse": _ifelse,
+    "xor": lambda x, y: binary("!=", _as_logical(x), _as_logical(y)),
     "is.na": lambda x: Vector("logical", x.missing().astype(float)),
+    "is.finite": lambda x: like(np.isfinite(numbers_of(x)).astype(float), x, kind="logical"),
     "as.numeric": _as_numeric,
+    "as.double": _as_numeric,
     "as.integer": _as_integer,
     "as.logical": _as_logical,
     "as.character": lambda x: Vector.of_texts(x.texts()),
+    "as.vector": lambda x: Vector.of_texts(x.texts()) if x.is_coded else _combine(x),
     "factor": _factor,
     "as.factor": lambda x: x.as_factor(),
     "ordered": _ordered,
     "as.ordered": lambda x: x if x.kind == "ordered" else _ordered(x),
+    "addNA": lambda x, ifany=None: factors.with_na_level(x, is_true("ifany", ifany)),
+    "droplevels": lambda x: x.as_factor().without_unused_levels(),
     "relevel": factors.with_first_level,
     "cut": _cut,
     "interaction": _interaction,
+    "polym": bases.polym,
+    "C": with_contrasts,
+    **CONTRAST_MATRICES,
+    **SEQUENCE_FUNCTIONS,
+    **TEXT_FUNCTIONS,
 }
 
 # These take a dict first, in which they keep what they learn from the training rows.

@@ -9,6 +9,7 @@ import numpy as np
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.quote import call_of, quote
 from rparity._core.formula.syntax import (
+    EMPTY,
     Argument,
     Chain,
     Expression,
@@ -43,7 +44,7 @@ _SHOWN_ATTRIBUTES = ("dim", "dimnames", "levels", "class", "row.names")
 def expression_of(item: RObject) -> Expression:
     """Any object as R code. What formulas cannot evaluate, such as `d[1, ]`, is `Foreign`."""
     if item.type == "symbol":
-        return Name(item.value) if item.value else Foreign(())
+        return Name(item.value) if item.value else EMPTY
     if item.type == "language":
         return _call(item)
     if item.type in NUMBERS or item.type in ("character", "list", "expression", "pairlist"):
@@ -100,7 +101,9 @@ def _call(item: RObject) -> Expression:
         return Group(expression_of(item[1]))
     if name in ("[", "[[") and given:
         target = _operand(item[1], _PRECEDENCE["$"])
-        return Foreign((target, name, _arguments(given[1:]), "]" * len(name)))
+        if name == "[":
+            return FunctionCall(name, (Argument(None, target), *_arguments(given[1:])))
+        return Foreign((target, name, _arguments(given[1:]), "]]"))
     if construct := _construct(name, [part for _, part in given]):
         return construct
     if name:
@@ -159,11 +162,14 @@ def fitted_in_r(
         return variable, {}
     settings: dict[str, Any]
     if variable.function == "poly" and (coefs := predvar.get("coefs")):
-        constants: Constants = {
-            "centres": coefs["alpha"].numbers(),
-            "squares": coefs["norm2"].numbers()[1:],
-        }
-        settings = {"degree": len(coefs["alpha"])}
+        parts = [
+            {"centres": part["alpha"].numbers(), "squares": part["norm2"].numbers()[1:]}
+            for part in ([coefs] if "alpha" in coefs else coefs)
+        ]
+        constants: Constants = parts[0] if "alpha" in coefs else {"parts": parts}
+        settings = {"degree": len(parts[0]["centres"])}
+        if len(parts) > 1:
+            return variable, constants
     elif variable.function in ("ns", "bs") and predvar.get("Boundary.knots").type in NUMBERS:
         degree = int(predvar["degree"].item()) if variable.function == "bs" else 3
         ends = np.repeat(predvar["Boundary.knots"].numbers(), min(degree, 1000) + 1)
@@ -172,10 +178,7 @@ def fitted_in_r(
         settings |= {"degree": degree} if variable.function == "bs" else {}
     elif variable.function == "scale" and ("center" in predvar or "scale" in predvar):
         center, scale = predvar.get("center"), predvar.get("scale")
-        constants = {
-            "center": center.item() if center.type in ("double", "integer") else 0.0,
-            "scale": scale.item() if scale.type in ("double", "integer") else 1.0,
-        }
+        constants = {"center": _fixed(center, 0.0), "scale": _fixed(scale, 1.0)}
         settings = {}
     else:
         return variable, {}
@@ -184,3 +187,9 @@ def fitted_in_r(
         return variable, constants
     # The script's own values, as in `ns(x, df = k)`, are gone, and the constants stand for them.
     return call_of(variable.function, first.value, **settings), constants
+
+
+def _fixed(option: RObject, if_false: float) -> Any:
+    if option.type not in ("double", "integer"):
+        return if_false
+    return option.item() if len(option) == 1 else option.numbers()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rparity._core.errors import FormulaError
-from rparity._core.formula.syntax import Expression, Keyword, Name, Number, String
+from rparity._core.formula.syntax import EMPTY, Expression, Keyword, Name, Number, String
 from rparity._core.values.decimals import UNSIGNED_NUMBER, read_number
 
 LONGEST_TEXT = 200_000
@@ -18,14 +18,13 @@ _TOKEN = re.compile(
     | (?P<number>(?:{UNSIGNED_NUMBER})L?)
     | (?P<name>(?:{_NAME}::)?{_NAME})
     | (?P<quoted>`(?:[^`\\]|\\.)+`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    | (?P<sign>%in%|%%|%/%|\*\*|[<>=!]=|<(?!-)|[-+*/^:~>!&|=,()])""",
+    | (?P<sign>%in%|%%|%/%|\*\*|[<>=!]=|<(?!-)|[-+*/^:~>!&|=,()\[\]])""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(u\{?[0-9a-fA-F]{1,4}\}?|x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPED = dict(zip("abfnrtv\\'\"` ", "\a\b\f\n\r\t\v\\'\"` ", strict=True))
 _HINTS = {
     "$": "Name the column alone, without the data frame and $.",
-    "[": "Indexing is not supported; choose rows with subset=, or add a column.",
     "_": "A name that begins with _ needs back-ticks.",
     "<": "R reads <- as an assignment; write < - to compare with a negative number.",
     **dict.fromkeys("`'\"", "The quotation is empty or not closed."),
@@ -33,7 +32,7 @@ _HINTS = {
 
 
 class Lexeme(NamedTuple):
-    """A token. A "call" bracket follows a function's name, and a "group" bracket anything else."""
+    """A token. A "call" bracket follows what is called or indexed, unlike a "group"."""
 
     role: Literal["operand", "prefix", "infix", "call", "group", "close"]
     text: str
@@ -47,20 +46,27 @@ def lexemes(text: str) -> Iterator[Lexeme]:
             f"The formula has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. "
             "Write . for all other columns."
         )
-    previous, depth, place, signs = Lexeme("infix", ""), 0, 0, 0
+    previous, place, signs = Lexeme("infix", ""), 0, 0
+    closers: list[str] = []  # for the brackets that are open
     while place < len(text):
         match = _TOKEN.match(text, place)
         if not match:
             raise _unexpected(text, place, text[place], _HINTS.get(text[place], ""))
         if match.lastgroup != "space":
-            previous = _lexeme(match, previous, depth)
-            depth += (previous.role in ("call", "group")) - (previous.role == "close")
+            if closers[-1:] == ["]"] and match[0] in ",]" and previous.text in ("[", ","):
+                yield (previous := Lexeme("operand", "", EMPTY))
+            previous = _lexeme(match, previous, closers)
+            if previous.role in ("call", "group"):
+                closers.append("]" if previous.text == "[" else ")")
+            elif previous.role == "close":
+                closers.pop()
             signs = signs + 1 if previous.role == "prefix" else 0
-            check_nesting(depth + signs)
+            check_nesting(len(closers) + signs)
             yield previous
         place = match.end()
-    if depth or previous.role not in ("operand", "close"):
-        raise FormulaError(f"{_excerpt(text, place)} ends too soon: {_lack(depth)} is missing.")
+    if closers or previous.role not in ("operand", "close"):
+        lack = "a closing bracket" if closers else "a name or value"
+        raise FormulaError(f"{_excerpt(text, place)} ends too soon: {lack} is missing.")
 
 
 def check_nesting(depth: int) -> None:
@@ -72,7 +78,7 @@ def check_nesting(depth: int) -> None:
         )
 
 
-def _lexeme(match: re.Match[str], previous: Lexeme, depth: int) -> Lexeme:
+def _lexeme(match: re.Match[str], previous: Lexeme, closers: list[str]) -> Lexeme:
     word = match[0]
     after_operand = previous.role in ("operand", "close")
     hint = ""
@@ -83,8 +89,11 @@ def _lexeme(match: re.Match[str], previous: Lexeme, depth: int) -> Lexeme:
     elif word == "(":
         if not after_operand or isinstance(previous.value, Name):
             return Lexeme("call" if after_operand else "group", word)
-    elif word == ")":
-        if depth and (after_operand or previous.role == "call"):
+    elif word == "[":
+        if after_operand:
+            return Lexeme("call", word)
+    elif word in ")]":
+        if closers[-1:] == [word] and (after_operand or previous.role == "call"):
             return Lexeme("close", word)
     elif after_operand and word != "!":
         return Lexeme("infix", "^" if word == "**" else word)
@@ -121,7 +130,3 @@ def _unexpected(text: str, place: int, word: str, hint: str) -> FormulaError:
 def _excerpt(text: str, place: int) -> str:
     start, end = max(0, place - 60), place + 20
     return repr("..." * (start > 0) + text[start:end] + "..." * (end < len(text)))
-
-
-def _lack(depth: int) -> str:
-    return "a closing bracket" if depth else "a name or value"

@@ -1,21 +1,21 @@
-"""R's operators on vectors, with its rules for NA."""
+"""R's operators on vectors, with its rules for NA, and what its functions ask of a value."""
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rparity._core.errors import FormulaError, suggestion
 from rparity._core.values.arithmetic import by_c_library
-from rparity._core.values.arrays import Bools, Floats
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.collation import collated
-from rparity._core.values.frames import as_vector
-from rparity._core.values.vector import SECONDS_PER_DAY, Kind, Vector
+from rparity._core.values.times import MOMENTS, as_moments, duration, in_unit, moments_from_text
+from rparity._core.values.vector import Kind, Vector
 
-_LONGEST_RANGE = 10_000_000
+LONGEST_RANGE = 10_000_000
 _COMPARISONS: dict[str, Callable[[Any, Any], Bools]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -31,6 +31,27 @@ def numbers_of(x: Vector) -> Floats:
     if x.is_coded:
         raise FormulaError(f"numbers are needed, but a value is of type {x.kind}")
     return x.values
+
+
+def one_number(name: str, value: Vector | None, default: float = math.nan) -> float:
+    """The option as a finite number."""
+    if value is None:
+        return default
+    if value.is_coded or value.values.size != 1 or not math.isfinite(value.values.item()):
+        raise FormulaError(f"{name} must be one finite number")
+    return float(value.values.item())
+
+
+def is_true(name: str, value: Vector | None, *, default: bool = False) -> bool:
+    """The option as TRUE or FALSE."""
+    return bool(one_number(name, value, default))
+
+
+def one_text(name: str, value: Vector) -> str:
+    """The option as a string."""
+    if value.kind != "character" or len(value) != 1 or value.missing().any():
+        raise FormulaError(f"{name} must be one string")
+    return value.levels[value.values[0]]
 
 
 def like(values: Floats, *sources: Vector, kind: Kind = "double") -> Vector:
@@ -83,24 +104,46 @@ def binary(sign: str, x: Vector, y: Vector) -> Vector:
         decisive = (left == 0) | (right == 0) if sign == "&" else (abs(left) > 0) | (abs(right) > 0)
         unknown = (np.isnan(left) | np.isnan(right)) & ~decisive
         return like(_logical(decisive == (sign == "|"), unknown), x, y, kind="logical")
-    values, kind = _ARITHMETIC[sign](left, right), _arithmetic_kind(sign, x, y)
-    if kind == "integer":
-        # Python's integers stand for R's doubles too, so a large result is no overflow here.
-        values[np.isinf(values)] = np.nan
-        kind = "double" if (np.abs(values) >= 2**31).any() else kind
-    return like(values, x, y, kind=kind)
+    if x.kind in MOMENTS or y.kind in MOMENTS:
+        return _moved(sign, x, y)
+    if x.unit or y.unit:
+        return _of_durations(sign, *_in_common_unit(x, y))
+    values = _ARITHMETIC[sign](left, right)
+    if not are_whole(x, y) or sign in ("/", "^"):
+        return like(values, x, y)
+    # Python's integers stand for R's doubles too, so a large result is no overflow here.
+    values[np.isinf(values)] = np.nan
+    return Vector("double" if (np.abs(values) >= 2**31).any() else "integer", values)
 
 
-def _arithmetic_kind(sign: str, x: Vector, y: Vector) -> Kind:
-    moments = [vector.kind for vector in (x, y) if vector.kind in ("date", "datetime")]
-    if moments and sign not in ("+", "-"):
-        raise FormulaError(f"{sign} is not defined for dates; use as.numeric() first")
-    if moments == ["date", "date"] or not moments:
-        return "integer" if are_whole(x, y) and sign not in ("/", "^") else "double"
-    if len(moments) == 2:
-        # R picks the unit of such a difference from the values, so it varies between data sets.
-        raise FormulaError("arithmetic between times has no fixed unit; use as.numeric() first")
-    return moments[0]
+def time_difference(later: Vector, earlier: Vector, unit: str) -> Vector:
+    """R's `difftime` of dates or times."""
+    ends = (as_moments(vector, "datetime").values for vector in (later, earlier))
+    return duration(np.subtract(*recycled(*ends)), unit)
+
+
+def _moved(sign: str, x: Vector, y: Vector) -> Vector:
+    """The difference of two moments, or one moved by a number or a difftime."""
+    if sign == "-" and x.kind in MOMENTS and y.kind in MOMENTS:
+        return time_difference(x, y, "days" if x.kind == y.kind == "date" else "auto")
+    moment, step = (x, y) if x.kind in MOMENTS else (y, x)
+    if step.kind in MOMENTS or step.is_matrix or sign not in ("+", "-" if moment is x else "+"):
+        raise FormulaError(f"{sign} is not defined for these dates; use as.numeric() first")
+    steps = in_unit(step, "days" if moment.kind == "date" else "secs").values
+    steps = np.rint(steps) if step.unit and moment.kind == "date" else steps
+    return Vector(moment.kind, _ARITHMETIC[sign](*recycled(moment.values, steps)))
+
+
+def _in_common_unit(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    if x.unit and y.unit and x.unit != y.unit:
+        return in_unit(x, "secs"), in_unit(y, "secs")
+    return x, y
+
+
+def _of_durations(sign: str, x: Vector, y: Vector) -> Vector:
+    result = like(_ARITHMETIC[sign](*recycled(x.values, y.values)), x, y)
+    keeps_unit = sign in ("+", "-") or (sign in ("*", "/") and not (x.unit and y.unit))
+    return replace(result, unit=x.unit or y.unit) if keeps_unit else result
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
@@ -137,6 +180,7 @@ def _logical(truth: Bools, unknown: Bools) -> Floats:
 
 def _compared(sign: str, x: Vector, y: Vector) -> Vector:
     x, y = _as_moments_like(x, y), _as_moments_like(y, x)
+    x, y = _in_common_unit(x, y)
     if x.is_coded or y.is_coded:
         levels = _common_levels(sign, x, y)
         x, y = (Vector("double", v.as_factor().with_levels(levels).numbers()) for v in (x, y))
@@ -147,21 +191,9 @@ def _compared(sign: str, x: Vector, y: Vector) -> Vector:
 
 def _as_moments_like(x: Vector, other: Vector) -> Vector:
     """Text such as "2020-01-31" as a date, if it is compared with one."""
-    if other.kind not in ("date", "datetime") or x.kind not in ("character", "date"):
+    if other.kind not in MOMENTS or x.kind not in ("character", "date"):
         return x
-    if x.kind == "character":
-        try:
-            x = as_vector(pd.to_datetime(x.texts(), format="ISO8601"), "date")
-        except ValueError:
-            raise FormulaError("a date must be written as in '2020-01-31'") from None
-    return x if x.kind == other.kind else converted_moments(x)
-
-
-def converted_moments(x: Vector) -> Vector:
-    """Dates as times, or times as dates with a fraction."""
-    if x.kind == "date":
-        return Vector("datetime", x.values * SECONDS_PER_DAY)
-    return Vector("date", x.values / SECONDS_PER_DAY)
+    return as_moments(moments_from_text(x, "a date") if x.is_coded else x, other.kind)
 
 
 def _common_levels(sign: str, x: Vector, y: Vector) -> list[str]:
@@ -179,6 +211,7 @@ def _common_levels(sign: str, x: Vector, y: Vector) -> list[str]:
 
 
 def _contained(x: Vector, table: Vector) -> Vector:
+    table = _as_moments_like(table, x)
     if x.is_coded or table.is_coded:
         members = set(table.texts())
         return Vector("logical", np.array([text in members for text in x.texts()], dtype=float))
@@ -186,11 +219,40 @@ def _contained(x: Vector, table: Vector) -> Vector:
     return like(found.astype(float), x, kind="logical")
 
 
+def indexed(x: Vector, rows: Vector | None, *columns: Vector | None) -> Vector:
+    """`x[rows]` or `x[rows, columns]`, where None is an index left empty."""
+    if len(columns) != x.is_matrix:
+        raise FormulaError("a matrix takes two indices, as in x[, 1], and a vector one")
+    x = x if rows is None else x.take(_positions(rows, len(x)))
+    if not columns or columns[0] is None:
+        return x
+    places = _positions(columns[0], x.values.shape[1], x.columns)
+    if len(places) == 1:
+        return Vector("double", x.values[:, places[0]])
+    names = tuple(x.columns[place] for place in places) if x.columns else ()
+    return Vector("matrix", x.values[:, places], columns=names)
+
+
+def _positions(index: Vector, count: int, names: Sequence[str] = ()) -> Ints:
+    if index.kind == "character":
+        for name in set(index.texts()).difference(names):
+            raise FormulaError(f"there is no column {name!r}.{suggestion(name, names)}")
+        return np.array([names.index(name) for name in index.texts()], dtype=int)
+    numbers = np.trunc(index.numbers().ravel())
+    if index.kind == "logical" and len(index) in (1, count) and not index.missing().any():
+        return np.flatnonzero(np.resize(numbers, count))
+    if index.kind != "logical" and ((numbers >= 1) & (numbers <= count)).all():
+        return numbers.astype(int) - 1
+    if ((numbers <= -1) & (numbers >= -count)).all():
+        return np.delete(np.arange(count), -numbers.astype(int) - 1)
+    raise FormulaError(f"an index is missing, or outside 1 to {count}")
+
+
 def _range(x: Vector, y: Vector) -> Vector:
     if len(x) != 1 or len(y) != 1 or x.is_matrix or y.is_matrix:
         raise FormulaError("inside a function, : needs two single numbers")
     first, last = float(numbers_of(x)[0]), float(numbers_of(y)[0])
-    if not abs(last - first) < _LONGEST_RANGE:
-        raise FormulaError(f"a range must have fewer than {_LONGEST_RANGE:,} values")
+    if not abs(last - first) < LONGEST_RANGE:
+        raise FormulaError(f"a range must have fewer than {LONGEST_RANGE:,} values")
     steps = np.arange(int(abs(last - first) + 1e-10) + 1) * math.copysign(1, last - first)
     return Vector("integer" if first.is_integer() else "double", first + steps)

@@ -1,68 +1,10 @@
-"""Tokens to a parse tree, by formulaic's operator-precedence parser with R's operators."""
+"""R's text to a parse tree."""
 
 import functools
-from collections.abc import Iterator
-
-from formulaic.errors import FormulaSyntaxError
-from formulaic.parser.algos import tokens_to_ast
-from formulaic.parser.types import ASTNode, Operator, OperatorResolver, Token
 
 from rparity._core.errors import FormulaError
-from rparity._core.formula.lexer import Lexeme, check_nesting, lexemes
-from rparity._core.formula.syntax import (
-    Argument,
-    Chain,
-    Expression,
-    Formula,
-    FunctionCall,
-    Group,
-    Name,
-    String,
-    Unary,
-)
-
-# Loosest first. Signs share the level of ^, so that both -x^2 and 2^-x are read as in R.
-_PRECEDENCE = (
-    (",",),
-    ("=",),
-    ("~", "prefix~"),
-    ("|",),
-    ("&",),
-    ("prefix!",),
-    ("==", "!=", "<", "<=", ">", ">="),
-    ("+", "-"),
-    ("*", "/"),
-    ("%in%", "%%", "%/%"),
-    (":",),
-    ("^", "prefix-", "prefix+"),
-    ("call", "prefix("),
-)
-_LOOSER_THAN_NEGATION = frozenset(",=~|&")
-
-
-class _ROperators(OperatorResolver):
-    @property
-    def operators(self) -> list[Operator]:
-        return [
-            Operator(
-                symbol,
-                arity=1 if symbol.startswith("prefix") else 2,
-                precedence=precedence,
-                associativity="right" if symbol.startswith(("prefix", "^")) else "left",
-                fixity="prefix" if symbol.startswith("prefix") else "infix",
-            )
-            for precedence, symbols in enumerate(_PRECEDENCE)
-            for symbol in symbols
-        ]
-
-
-class _Operand(Token):
-    def __init__(self, value: Expression | None) -> None:
-        super().__init__("operand", kind="value")
-        self.value = value
-
-
-_OPERATORS = _ROperators()
+from rparity._core.formula.lexer import lexemes
+from rparity._core.formula.syntax import Expression, Formula, joined
 
 
 def parse_formula(formula: str | Formula) -> Formula:
@@ -77,96 +19,15 @@ def parse_formula(formula: str | Formula) -> Formula:
     return parsed
 
 
-@functools.lru_cache(maxsize=128)
+@functools.lru_cache(maxsize=512)
 def parse_expression(text: str) -> Expression:
     """The R expression that a text holds. Nothing is evaluated."""
-    try:
-        tree = tokens_to_ast(_tokens(text), _OPERATORS)
-    except FormulaSyntaxError:
-        raise FormulaError(f"Cannot read {text[:80]!r}: a ~ follows another operator.") from None
-    return _converted(tree, 0)
+    tokens = list(lexemes(text))
+    # The commonest formula, `y ~ a + b`, has no precedence to settle, and spares a slow import.
+    operands = [token.value for token in tokens[::2] if token.value is not None]
+    signs = [token.text for token in tokens[1::2]]
+    if len(operands) == len(signs) + 1 and signs == ["~", *"+" * (len(signs) - 1)][: len(signs)]:
+        return Formula(operands[0], joined("+", operands[1:])) if signs else operands[0]
+    from rparity._core.formula.precedence import tree_of
 
-
-def _tokens(text: str) -> Iterator[Token]:
-    previous_role = ""
-    # The parser takes no ! after a tighter operator, so each gets brackets as far as it reaches.
-    negations = [0]  # those still open, within each of the text's own brackets
-    for role, word, value in [*lexemes(text), Lexeme("close", "")]:
-        if role == "close" or (role == "infix" and word in _LOOSER_THAN_NEGATION):
-            yield from [Token(")", kind="context")] * negations[-1]
-            negations[-1] = 0
-        if role == "operand":
-            yield _Operand(value)
-        elif role == "infix":
-            yield Token(word, kind="operator")
-        elif role == "prefix":
-            if word == "!":
-                negations[-1] += 1
-                yield Token("(", kind="context")
-            yield Token(f"prefix{word}", kind="operator")
-        elif role != "close":
-            # The parser drops brackets, so an operator before each keeps what it meant.
-            yield Token("call" if role == "call" else "prefix(", kind="operator")
-            yield Token("(", kind="context")
-            negations.append(0)
-        elif word:
-            yield from [_Operand(None)] * (previous_role == "call")
-            yield Token(")", kind="context")
-            negations.pop()
-        previous_role = role
-
-
-def _converted(node: object, depth: int) -> Expression:
-    check_nesting(depth)
-    if isinstance(node, _Operand) and node.value is not None:
-        return node.value
-    assert isinstance(node, ASTNode)
-    symbol, operands = node.operator.symbol, list(node.args)
-    if symbol in (",", "="):
-        hint = " Use == to compare." if symbol == "=" else ""
-        raise FormulaError(f"The formula has a {symbol!r} outside a function's brackets.{hint}")
-    if symbol == "call":
-        return _function_call(operands[0], operands[1], depth + 1)
-    if symbol.endswith("~"):
-        *left, right = (_converted(operand, depth + 1) for operand in operands)
-        return Formula(left[0] if left else None, right)
-    if symbol.startswith("prefix"):
-        inner = _converted(operands[0], depth + 1)
-        return Group(inner) if symbol == "prefix(" else Unary(symbol[-1], inner)
-    first, links = _left_spine(node)
-    return Chain(
-        _converted(first, depth + 1),
-        tuple((operator, _converted(operand, depth + 1)) for operator, operand in links),
-    )
-
-
-def _left_spine(node: ASTNode) -> tuple[object, list[tuple[str, object]]]:
-    """The operands of a run of infix operators of one precedence."""
-    precedence, links = node.operator.precedence, []
-    left: object = node
-    while isinstance(left, ASTNode) and left.operator.precedence == precedence:
-        operator = left.operator.symbol
-        left, right = left.args
-        links.append((operator, right))
-    return left, links[::-1]
-
-
-def _function_call(callee: object, inside: object, depth: int) -> FunctionCall:
-    name = _converted(callee, depth)
-    assert isinstance(name, Name)
-    package, _, function = name.name.rpartition("::")
-    items = [] if isinstance(inside, _Operand) and inside.value is None else [inside]
-    if isinstance(inside, ASTNode) and inside.operator.symbol == ",":
-        first, links = _left_spine(inside)
-        items = [first, *(item for _, item in links)]
-    return FunctionCall(function, tuple(_argument(item, depth) for item in items), package or None)
-
-
-def _argument(node: object, depth: int) -> Argument:
-    match node:
-        case ASTNode(
-            operator=Operator(symbol="="),
-            args=[_Operand(value=Name(name) | String(name)), value],
-        ):
-            return Argument(name, _converted(value, depth))
-    return Argument(None, _converted(node, depth))
+    return tree_of(text, tokens)

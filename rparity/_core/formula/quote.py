@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,11 @@ def _vector(vector: Vector) -> Expression:
         names = {"dimnames": call_of("list", None, vector.columns)} if vector.columns else {}
         return call_of("matrix", cells, nrow=len(vector), byrow=True, **names)
     if vector.is_factor:
-        return call_of(vector.kind, Vector.of_texts(vector.texts()), levels=list(vector.levels))
+        levels = replace(vector, values=np.arange(len(vector.levels))).texts()
+        options = {} if vector.na_level is None else {"exclude": None}
+        return call_of(vector.kind, Vector.of_texts(vector.texts()), levels=levels, **options)
+    if vector.unit:
+        return call_of("as.difftime", Vector("double", vector.values), units=vector.unit)
     if vector.kind in ("date", "datetime"):
         function = "as.Date" if vector.kind == "date" else "as.POSIXct"
         return call_of(function, Vector("double", vector.values))

@@ -1,7 +1,7 @@
 """The training variables, computed again on new data."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,9 +10,9 @@ import pandas as pd
 from rparity._core.errors import DataError, listing
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.evaluate import Scope
-from rparity._core.formula.operators import converted_moments
-from rparity._core.formula.syntax import Expression, Name
-from rparity._core.values.frames import as_data_frame
+from rparity._core.formula.syntax import Expression, FunctionCall, Name, names_in
+from rparity._core.values.frames import spread_matrix, table_and_matrices
+from rparity._core.values.times import MOMENTS, as_moments
 from rparity._core.values.vector import Vector
 
 _NUMERIC = {"integer", "double"}
@@ -43,6 +43,9 @@ class Replay:
     by_row: tuple[str, ...] = ()  # the names in `env` that hold a value for each training row
     removed: tuple[str, ...] = ()  # the variables that the formula only removes, as in `. - Id`
     untyped: tuple[str, ...] = ()  # those whose type R did not record, which are taken as they come
+    # The type of each column that a recipe reads, without rows. Text has no levels here.
+    columns: dict[str, Vector] = field(default_factory=dict)
+    time_units: dict[str, str] = field(default_factory=dict)  # see `Scope`
 
     def name(self, label: str) -> str:
         """The label of a variable or response without the back-ticks of a bare name."""
@@ -56,40 +59,70 @@ class Replay:
         blank = Vector("logical", np.empty(0))
         recipes = {label: self.recipes[label]._replace(template=blank) for label in self.removed}
         env = {name: value for name, value in self.env.items() if name not in self.by_row}
-        return replace(self, recipes=self.recipes | recipes, env=env)
+        kept = [recipe.expression for label, recipe in self.recipes.items() if label not in recipes]
+        read = {name for expression in kept for name in names_in(expression)}
+        columns = {name: value for name, value in self.columns.items() if name in read}
+        return replace(self, recipes=self.recipes | recipes, env=env, columns=columns)
+
+    def scope(self, newdata: Any) -> Scope:
+        """Where expressions find the columns of new data, in the types that they had in the fit."""
+        data, matrices = table_and_matrices(newdata, "newdata")
+        for name, template in self.columns.items():
+            if template.is_matrix and (spread := spread_matrix(data, name, template)):
+                matrices[name] = spread
+        env = self.env | matrices
+        return Scope(data, env, "newdata", fitted=self.columns, time_units={**self.time_units})
 
     def on(self, newdata: Any, labels: Iterable[str]) -> NewFrame:
         """These variables, with the training types, and with levels matched by label."""
-        scope = Scope(as_data_frame(newdata, "newdata"), self.env, "newdata")
+        scope = self.scope(newdata)
         variables = {}
         for label in labels:
             expression, constants, template = self.recipes[label]
-            vector = scope.column(expression, constants)
+            vector = scope.column(without_coding(expression), constants)
             is_as_it_comes = label in self.untyped and not vector.is_coded
             variables[label] = vector if is_as_it_comes else _conformed(vector, template, label)
         return NewFrame(variables, scope.data.index, scope)
 
 
+def without_coding(variable: Expression) -> Expression:
+    """A factor without `relevel` or `C` around it, which fail on rows that lack some level."""
+    while isinstance(variable, FunctionCall) and variable.function in ("relevel", "C"):
+        if not variable.arguments or variable.arguments[0].name not in (None, "x", "object"):
+            break
+        variable = variable.arguments[0].value
+    return variable
+
+
 def _conformed(vector: Vector, template: Vector, label: str) -> Vector:
     if template.is_coded and not vector.is_matrix:
         return _with_training_levels(vector, template, label)
-    if {vector.kind, template.kind} == {"date", "datetime"}:
-        return converted_moments(vector)
+    if vector.kind in MOMENTS and template.kind in MOMENTS:
+        return as_moments(vector, template.kind)
     same_type = vector.kind == template.kind or {vector.kind, template.kind} == _NUMERIC
     if same_type and vector.values.shape[1:] == template.values.shape[1:]:
         return vector
     if not template.is_matrix and not vector.is_matrix and vector.missing().all():
         return Vector(template.kind, np.full(len(vector), np.nan))
-    raise DataError(f"{label} was {template.kind} in the fit, but is {vector.kind} in newdata.")
+    if template.values.shape[1:] == (1,) and vector.kind in _NUMERIC:
+        return replace(template, values=vector.values[:, None])
+    raise DataError(f"{label} was {_type(template)} in the fit, but is {_type(vector)} in newdata.")
+
+
+def _type(vector: Vector) -> str:
+    return f"a matrix of {vector.values.shape[1]} columns" if vector.is_matrix else vector.kind
 
 
 def _with_training_levels(vector: Vector, template: Vector, label: str) -> Vector:
     labelled = vector if vector.is_coded else vector.as_factor()
-    matched = labelled.with_levels(template.levels, template.kind)
-    unseen = labelled.take(matched.missing()).without_unused_levels().levels
-    if unseen:
-        raise DataError(
-            f"factor {label} has new level{'s' * (len(unseen) > 1)} {listing(unseen)} in newdata; "
-            f"the fit knows {listing(template.levels, 10)}."
-        )
-    return Vector(template.kind, matched.values, template.levels, categories=template.categories)
+    codes = labelled.with_levels(template.levels).values
+    if labelled.levels != template.levels:
+        unseen = labelled.take(codes < 0).without_unused_levels().levels
+        if unseen:
+            raise DataError(
+                f"factor {label} has new level{'s' * (len(unseen) > 1)} {listing(unseen)} in "
+                f"newdata; the fit knows {listing(template.levels, 10)}."
+            )
+    if (na_level := template.na_level) is not None:
+        codes = np.where(codes < 0, np.int32(na_level), codes)
+    return Vector(template.kind, codes, template.levels, categories=template.categories)

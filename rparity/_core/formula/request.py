@@ -11,7 +11,7 @@ from rparity._core.errors import ArgumentError, DataError, listing
 from rparity._core.formula.parser import parse_expression, parse_formula
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.formula.syntax import Expression, Formula, Name, names_in
-from rparity._core.values.frames import as_vector, snapshot
+from rparity._core.values.frames import as_matrix, as_vector, is_wide, snapshot, table_and_matrices
 from rparity._core.values.vector import Vector
 
 RowValues = Expression | Vector
@@ -42,14 +42,19 @@ class Request:
         env: Mapping[str, Any] | None = None,
     ) -> Self:
         """Check the user's arguments and take a copy of the data."""
-        parsed, frame = parse_formula(formula), snapshot(data)
+        parsed = parse_formula(formula)
+        table, matrices = table_and_matrices(data, "data")
+        frame = snapshot(table)
         given = {"subset": subset, "weights": weights, "offset": offset}
         by_row = {name: row_values(name, v, frame) for name, v in given.items() if v is not None}
         na_action = None if na_action is None else checked_na_action(na_action)
         if env is not None and not isinstance(env, Mapping):
             raise ArgumentError(f"env must be a dict of names and values, not {env!r}.")
-        used = _names_in([parsed, *by_row.values()])
-        values = {n: _env_value(env[n], n) for n in used if env and n in env and n not in frame}
+        env = {**(env or {}), **matrices}
+        used = _names_in([parsed, *by_row.values()]) if env else []
+        if matrices and "." in used:
+            raise DataError(f"The dot cannot stand for the matrix {listing(matrices)}; name it.")
+        values = {n: _env_value(env[n], n) for n in used if n in env and n not in frame}
         return cls(parsed, frame, by_row, na_action, values)
 
     @property
@@ -111,13 +116,7 @@ def _check_same_order(name: str, labels: pd.Index, index: pd.Index) -> None:
 
 
 def _env_value(value: Any, name: str) -> Vector:
-    if getattr(value, "ndim", 1) != 2:
-        return _copied(as_vector(value, name))
-    columns = tuple(map(str, getattr(value, "columns", ())))
-    try:
-        return Vector("matrix", np.array(value, dtype=float), columns=columns)
-    except (TypeError, ValueError):
-        raise DataError(f"The matrix {name!r} in env must hold numbers.") from None
+    return as_matrix(value, name) if is_wide(value) else _copied(as_vector(value, name))
 
 
 def _copied(vector: Vector) -> Vector:

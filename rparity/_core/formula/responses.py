@@ -7,8 +7,7 @@ import numpy as np
 from rparity._core.arguments import choice
 from rparity._core.errors import DataError, FormulaError, warn
 from rparity._core.formula.deparse import variable_name
-from rparity._core.formula.operators import numbers_of, recycled
-from rparity._core.formula.scalars import is_true, one_number, one_text
+from rparity._core.formula.operators import is_true, numbers_of, one_number, one_text, recycled
 from rparity._core.formula.syntax import Expression
 from rparity._core.values.arrays import Floats
 from rparity._core.values.layout import pad_together

@@ -99,6 +99,7 @@ Expression = (
     Name | Number | String | Keyword | Group | Unary | Chain | FunctionCall | Formula | Foreign
 )
 DOT = Name(".")
+EMPTY = Keyword("")  # an index left out, as in x[, 1], which is a call of the function "["
 
 
 def joined(operator: str, operands: list[Expression]) -> Expression:

@@ -1,5 +1,6 @@
 """R's algebra of terms: what `+ - : * / ^ %in%` and the dot mean in a formula."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -55,6 +56,11 @@ class Terms:
 
 def expand_terms(formula: Formula, columns: Sequence[str]) -> Terms:
     """The terms of `formula`; the dot stands for the `columns` that the response does not name."""
+    return _expanded(formula, tuple(columns))
+
+
+@functools.lru_cache(maxsize=256)
+def _expanded(formula: Formula, columns: tuple[str, ...]) -> Terms:
     on_the_left = set(names_in(formula.response)) if formula.response else set()
     dot = [Name(column) for column in columns if column not in on_the_left]
     if "." in names_in(formula.right) and len(set(columns)) < len(columns):

@@ -138,7 +138,12 @@ def replay_from_r(item: RObject, terms: Terms, *known: Known | RObject) -> Repla
         recipes[label] = Recipe(*fitted_in_r(part, predvars.get(label, NULL), env), template)
     wanted = {*terms.inputs, *terms.offsets}
     removed = tuple(label for label in terms.variables if label not in wanted)
-    return Replay(recipes, env, removed=removed, untyped=tuple(untyped))
+    columns = {
+        part.name: Vector("character", t.values) if t.kind == "character" else t
+        for label, (part, _, t) in recipes.items()
+        if isinstance(part, Name) and label not in untyped
+    }
+    return Replay(recipes, env, removed=removed, untyped=tuple(untyped), columns=columns)
 
 
 def _template(data_class: str, known: Any) -> Vector | None:

@@ -48,7 +48,7 @@ class Placeholder:
 
 
 def to_python(item: RObject, special: Special = lambda _: None) -> Any:
-    """The object's counterpart. One that is malformed is a DataError, or in a list a placeholder."""
+    """The object's counterpart. A malformed one is a DataError, or in a list a placeholder."""
     try:
         return _converted(item, special)
     except RParityError:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rparity._core.errors import DataError
 from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.times import SECONDS_IN
 from rparity._core.values.vector import Kind, StoredContrast, Vector, factor_of
 
 NA_INTEGER = -(2**31)
@@ -176,6 +177,8 @@ class RObject:
         values = self.numbers().ravel(order="F")
         if "Date" in classes or "POSIXct" in classes:
             return Vector("date" if "Date" in classes else "datetime", values)
+        if "difftime" in classes and (unit := self.attr("units").item()) in SECONDS_IN:
+            return Vector("double", values, unit=unit)
         return Vector(self.type if self else "logical", values)  # type: ignore[arg-type]
 
     def row_index(self) -> pd.Index:

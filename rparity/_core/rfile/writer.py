@@ -82,6 +82,8 @@ def _vector(vector: Vector) -> RObject:
         item.attributes["class"] = _texts(_CLASSES[vector.kind])
     if vector.kind == "datetime":
         item.attributes["tzone"] = _texts(["UTC"])
+    if vector.unit:
+        item.attributes |= {"class": _texts(["difftime"]), "units": _texts([vector.unit])}
     if vector.is_matrix:
         item.attributes["dim"] = RObject("integer", np.array(vector.values.shape))
     if vector.columns:

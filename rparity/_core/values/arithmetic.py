@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -106,14 +105,13 @@ def zap_small(values: ArrayLike, digits: float = 7) -> Floats:
     return round_to(x, max(0, digits - math.log10(largest)) if largest > 0 else digits)
 
 
-def power_of_ten(exponent: int, precision: Callable[[int], Any] = float) -> Any:
+def power_of_ten(exponent: int) -> float:
     """10 to a power by repeated squaring, as R makes it, which is inexact for large ones."""
-    power, square = precision(1), precision(10)
-    with np.errstate(over="ignore"):
-        while exponent:
-            if exponent & 1:
-                power *= square
-            exponent, square = exponent >> 1, square * square
+    power, square = 1.0, 10.0
+    while exponent:
+        if exponent & 1:
+            power *= square
+        exponent, square = exponent >> 1, square * square
     return power
 
 

@@ -2,14 +2,18 @@
 
 import itertools
 import math
+from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rparity._core.errors import ArgumentError, DataError, listing, suggestion
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_g
-from rparity._core.values.vector import Vector, recoded
+from rparity._core.values.frames import level_labels
+from rparity._core.values.vector import NA_CATEGORY, Vector, factor_of, recoded
 
 _MOST_INTERVALS = 100_000
 
@@ -19,19 +23,57 @@ def make_factor(
     levels: Vector | None = None,
     labels: Vector | None = None,
     ordered: bool | None = None,
+    exclude: Vector | None = None,
 ) -> Vector:
-    """R's `factor`."""
+    """R's `factor`. `exclude` is NA by default; one without NA makes NA a level."""
+    excluded = {None} if exclude is None else set(exclude.texts())
     made = x.as_factor().without_unused_levels()
-    if levels is not None:
-        names = [name for name in levels.texts() if name is not None]
-        if len(set(names)) < len(names):
-            repeated = {name for name in names if names.count(name) > 1}
-            raise ArgumentError(f"levels repeats {listing(sorted(repeated))}.")
-        made = made.with_levels(names)
+    wanted = _level_texts(made) if levels is None else levels.texts()
+    if levels is None and None not in wanted and made.missing().any():
+        wanted.append(None)
+    wanted = [text for text in wanted if text not in excluded]
+    if len(set(wanted)) < len(wanted):
+        repeated = [text for text, count in Counter(wanted).items() if count > 1]
+        raise ArgumentError(f"levels repeats {listing(repeated)}.")
+    made = _with_texts(made, wanted, levels)
     if labels is not None:
         made = _relabelled(made, labels)
     is_ordered = x.kind == "ordered" if ordered is None else ordered
     return replace(made, kind="ordered" if is_ordered else "factor")
+
+
+def with_na_level(x: Vector, if_any: bool = False) -> Vector:
+    """R's `addNA`."""
+    factor = x.as_factor()
+    if if_any and not factor.missing().any():
+        return factor
+    return _with_texts(factor, list(dict.fromkeys([*_level_texts(factor), None])))
+
+
+def _level_texts(factor: Vector) -> list[str | None]:
+    return replace(factor, values=np.arange(len(factor.levels))).texts()
+
+
+def _own_values(factor: Vector) -> dict[str | None, Any]:
+    own = factor.levels if factor.categories is None else factor.categories.tolist()
+    return dict(zip(_level_texts(factor), own, strict=True))
+
+
+def _with_texts(factor: Vector, wanted: list[str | None], source: Vector | None = None) -> Vector:
+    """The factor with these levels. Those that it lacks take their own values from `source`."""
+    if wanted == _level_texts(factor):
+        return factor.with_contrast(None) if factor.contrast else factor
+    places = {text: place for place, text in enumerate(wanted)}
+    new_codes = [places.get(text, -1) for text in [*_level_texts(factor), None]]
+    made = factor_of(np.array(new_codes, np.int32)[factor.values], wanted)
+    own = _own_values(factor)
+    if not all(isinstance(value, str) for value in own.values()):
+        own = (_own_values(source.as_factor()) if source else {}) | own | {None: NA_CATEGORY}
+        categories = pd.Index([own[text] for text in wanted])
+        # Own values serve only while they read as the labels: 100000 beside 1.5 would not.
+        if categories.is_unique and level_labels(categories) == made.levels:
+            made = replace(made, categories=categories)
+    return replace(made, kind=factor.kind)
 
 
 def _relabelled(factor: Vector, labels: Vector) -> Vector:
@@ -59,7 +101,8 @@ def with_first_level(x: Vector, ref: Vector) -> Vector:
         first = factor.levels[int(ref.values[0]) - 1]
     else:
         raise ArgumentError(f"ref must be a label or a position in 1..{len(factor.levels)}.")
-    return factor.with_levels(sorted(factor.levels, key=lambda level: level != first))
+    moved = factor.with_levels(sorted(factor.levels, key=lambda level: level != first))
+    return moved.with_contrast(None) if moved.contrast else moved
 
 
 def into_intervals(

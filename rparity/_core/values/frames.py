@@ -1,7 +1,7 @@
 """From Python's tables and sequences to R's vectors."""
 
-import contextlib
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,10 @@ from pandas.api import types
 
 from rparity._core.errors import DataError, listing
 from rparity._core.values.arrays import Bools
-from rparity._core.values.vector import SECONDS_PER_DAY, Kind, Vector, with_na_label
+from rparity._core.values.categorical import label_of
+from rparity._core.values.times import durations_of, moments_of
+from rparity._core.values.vector import LONG_CODE, Kind, Vector, with_na_label
 
-_DOUBLE = np.dtype(float)
 _LARGEST_INTEGER = 2**31 - 1
 _CELLS_OF_A_LARGE_FRAME = 200_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -37,10 +38,52 @@ def as_data_frame(data: Any, name: str = "data") -> pd.DataFrame:
         )
     if isinstance(frame.columns, pd.MultiIndex):
         raise DataError(f"{name} has several levels of column names; flatten them to one.")
-    if not all(type(column) is str for column in frame.columns):
+    if not all(type(column) is str for column in frame.columns.tolist()):
         frame = frame.copy(deep=False)
         frame.columns = [str(column) for column in frame.columns]
     return frame
+
+
+def table_and_matrices(data: Any, name: str) -> tuple[pd.DataFrame, dict[str, Vector]]:
+    """A table, and the matrices among its columns, which only a dict can hold."""
+    if not isinstance(data, Mapping):
+        return as_data_frame(data, name), {}
+    wide = {key: value for key, value in data.items() if is_wide(value)}
+    matrices = {str(key): as_matrix(value, key) for key, value in wide.items()}
+    others = {key: value for key, value in data.items() if key not in wide}
+    if others or not wide:
+        return as_data_frame(others, name), matrices
+    first = next(iter(wide.values()))
+    index = first.index if isinstance(first, pd.DataFrame) else range(len(first))
+    return pd.DataFrame(index=index), matrices
+
+
+def is_wide(value: Any) -> bool:
+    """Whether the value has rows and columns."""
+    is_rows = isinstance(value, list) and bool(value) and isinstance(value[0], list | tuple)
+    return is_rows or getattr(value, "ndim", 1) == 2
+
+
+def as_matrix(values: Any, name: str) -> Vector:
+    """A copy of an array, a data frame or a list of rows as an R matrix."""
+    is_named = not isinstance(names := getattr(values, "columns", ()), pd.RangeIndex)
+    try:
+        numbers = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise DataError(f"The matrix {name!r} must hold numbers, in rows of one length.") from None
+    return Vector("matrix", numbers, columns=tuple(map(str, names)) if is_named else ())
+
+
+def spread_matrix(frame: pd.DataFrame, name: str, like: Vector | None = None) -> Vector | None:
+    """The matrix that a frame holds as columns `name.1`, `name.2`, ..., if it does."""
+    found = [text for text in frame.columns if text.startswith(f"{name}.")]
+    if like is not None:
+        wanted = [f"{name}.{end}" for end in like.columns or range(1, like.values.shape[1] + 1)]
+        found = wanted if set(wanted) <= set(found) else []
+    if not found:
+        return None
+    endings = tuple(text.removeprefix(f"{name}.") for text in found)
+    return replace(as_matrix(frame[found], name), columns=endings)
 
 
 def _from_arrow(data: Any) -> pd.DataFrame:
@@ -72,21 +115,27 @@ def snapshot(data: Any) -> pd.DataFrame:
 
 def column(frame: pd.DataFrame, name: str) -> Vector:
     """The column of that name."""
-    found = frame[name]
-    if isinstance(found, pd.DataFrame):
-        raise DataError(f"The data have {found.shape[1]} columns named {name!r}; rename them.")
-    return as_vector(found, name)
+    place = frame.columns.get_loc(name)
+    if not isinstance(place, int):
+        count = frame[[name]].shape[1]
+        raise DataError(f"The data have {count} columns named {name!r}; rename them.")
+    # pandas' public ways make a Series, which takes longer than all else here for a small column.
+    return as_vector(frame._get_column_array(place), name)
 
 
 def as_vector(values: Any, name: str) -> Vector:
     """A scalar, sequence, array or pandas column as an R vector; `name` is for messages."""
     if isinstance(values, Vector):
         return values
+    if isinstance(values, pd.Categorical):
+        return _factor(values, name)
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
+        return _numbers(values)
     series = _as_series(values, name)
     dtype = series.dtype
-    if dtype is _DOUBLE:
-        return Vector("double", series.to_numpy())
-    if isinstance(dtype, pd.ArrowDtype):
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return _numbers(series.to_numpy())
+    if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "iu":
         import pyarrow
 
         series = pyarrow.chunked_array(pyarrow.array(series)).to_pandas()
@@ -95,22 +144,26 @@ def as_vector(values: Any, name: str) -> Vector:
         return _factor(series.array, name)
     if isinstance(dtype, pd.SparseDtype):
         return as_vector(series.sparse.to_dense(), name)
+    return _by_content(series, name)
+
+
+def _by_content(series: pd.Series, name: str) -> Vector:
     content = types.infer_dtype(series, skipna=True)
-    if content == "empty" or (types.is_object_dtype(dtype) and series.isna().all()):
+    if content == "string" and (texts := Vector.of_texts(series)).levels:
+        return texts
+    if content == "empty" or (types.is_object_dtype(series.dtype) and series.isna().all()):
         return Vector("logical", np.full(len(series), np.nan))
     if content == "string":
-        return Vector.of_texts(series)
+        return texts
     if content in ("datetime64", "datetime", "date"):
-        return _moments(series, name)
-    if content in (
-        "boolean",
-        "integer",
-        "integer-na",
-        "floating",
-        "mixed-integer-float",
-        "decimal",
-    ):
-        return _numbers(series, content)
+        return moments_of(series, name)
+    if content in ("timedelta64", "timedelta"):
+        return durations_of(series)
+    if content in ("integer", "integer-na"):
+        return _nullable_integers(series)
+    if content in ("boolean", "floating", "mixed-integer-float", "decimal"):
+        values = series.to_numpy(dtype=float, na_value=np.nan)
+        return Vector("logical" if content == "boolean" else "double", values)
     found = dict.fromkeys(type(value).__name__ for value in series.dropna())
     raise DataError(
         f"{name!r} holds values of type {listing(found)}. "
@@ -130,44 +183,44 @@ def _as_series(values: Any, name: str) -> pd.Series:
     return values.to_pandas() if hasattr(values, "to_pandas") else pd.Series(values)
 
 
-def _numbers(series: pd.Series, content: str) -> Vector:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
-        values = series.to_numpy(dtype=float)
-    else:
-        values = series.to_numpy(dtype=float, na_value=np.nan)
-    if content == "boolean":
-        return Vector("logical", values)
-    is_integer = content.startswith("integer") and not (np.abs(values) > _LARGEST_INTEGER).any()
-    return Vector("integer" if is_integer else "double", values)
+def _numbers(array: np.ndarray) -> Vector:
+    values = np.asarray(array, dtype=float)
+    if array.dtype.kind in "fb":
+        return Vector("double" if array.dtype.kind == "f" else "logical", values)
+    largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
+    if largest <= _LARGEST_INTEGER:
+        return Vector("integer", values)
+    return Vector("double", values, integers=array if largest >= LONG_CODE else None)
 
 
-def _moments(series: pd.Series, name: str) -> Vector:
-    """Dates, or R's POSIXct if there is a time zone or any time of day."""
-    try:
-        moments = pd.to_datetime(series)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"{name!r} holds dates that cannot be converted: {error}") from None
-    since_1970 = moments.to_numpy("datetime64[us]") - np.datetime64(0, "us")
-    seconds = since_1970 / np.timedelta64(1, "s")
-    if moments.dt.tz is None and not (seconds % SECONDS_PER_DAY > 0).any():
-        return Vector("date", seconds / SECONDS_PER_DAY)
-    return Vector("datetime", seconds)
+def _nullable_integers(series: pd.Series) -> Vector:
+    values = series.to_numpy(dtype=float, na_value=np.nan)
+    if (
+        not -(2**63)
+        <= np.fmin.reduce(values, initial=0)
+        <= np.fmax.reduce(values, initial=0)
+        < 2**63
+    ):
+        return Vector("double", values)
+    whole = np.zeros(len(values), np.int64)
+    whole[~np.isnan(values)] = series.dropna().to_numpy(np.int64)
+    return replace(_numbers(whole), values=values)
 
 
 def _factor(values: pd.Categorical, name: str) -> Vector:
-    levels = _level_labels(values.categories, name)
+    levels = level_labels(values.categories)
     if len(set(levels)) < len(levels):
         raise DataError(f"{name!r} has different categories that read the same; rename them.")
     kind: Kind = "ordered" if values.ordered else "factor"
     return Vector(kind, values.codes.astype(np.int32), levels, categories=values.categories)
 
 
-def _level_labels(categories: pd.Index, name: str) -> tuple[str, ...]:
-    if categories.inferred_type != "string":
-        # Intervals, periods and mixtures have no R type, but they too have a text.
-        with contextlib.suppress(DataError):
-            return tuple(map(str, as_vector(categories, name).texts()))
-    return with_na_label([*map(str, categories.tolist())])
+def level_labels(categories: pd.Index) -> tuple[str, ...]:
+    """R's labels for pandas' categories."""
+    kind, own = categories.dtype.kind, categories.tolist()
+    if kind in "Mm" or (kind in "iu" and max(map(abs, own), default=0) > _LARGEST_INTEGER):
+        return tuple(map(str, as_vector(categories, "categories").texts()))
+    return with_na_label([*map(label_of, own)])
 
 
 def row_name(label: Hashable) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.categorical import Factor
 from rparity._core.values.collation import collated
 from rparity._core.values.format import number_label
 
@@ -26,7 +27,9 @@ Kind = Literal[
 ]
 SECONDS_PER_DAY = 86_400
 NA_CATEGORY = "<NA>"  # for the level that `addNA` makes, since pandas allows no missing category
+LONG_CODE = 10**15  # from which the 15 digits of R's labels no longer tell integers apart
 _CONTRASTS = "contrasts "
+_FIRST_ROWS = 1_000  # which usually have every level
 
 
 class StoredContrast(NamedTuple):
@@ -60,6 +63,8 @@ class Vector:
     levels: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     categories: pd.Index | None = None  # the user's own objects behind `levels`, if any
+    unit: str = ""  # of doubles that are R's difftime, such as "days"
+    integers: np.ndarray | None = None  # codes too long for doubles, whose digits a factor keeps
 
     @classmethod
     def of_texts(cls, texts: Sequence[str | None] | np.ndarray | pd.Series) -> Self:
@@ -121,7 +126,9 @@ class Vector:
 
     def take(self, rows: Ints | Bools) -> Self:
         """Some of the rows."""
-        return replace(self, values=self.values[rows])
+        integers = None if self.integers is None else self.integers[rows]
+        parts = (self.levels, self.columns, self.categories, self.unit, integers)
+        return type(self)(self.kind, self.values[rows], *parts)
 
     def numbers(self) -> Floats:
         """The values as doubles; those of a factor are R's codes, from 1."""
@@ -138,7 +145,10 @@ class Vector:
     def texts(self) -> list[str | None]:
         """R's `as.character`, with None for NA."""
         coded = self if self.is_coded else self.as_factor()
-        return np.array([*coded.levels, None], dtype=object)[coded.values].tolist()
+        texts = np.array([*coded.levels, None], dtype=object)
+        if (na_level := coded.na_level) is not None:
+            texts[na_level] = None
+        return texts[coded.values].tolist()
 
     def as_factor(self) -> "Vector":
         """R's `as.factor`: a factor stays as it is, and other values give sorted levels."""
@@ -147,38 +157,62 @@ class Vector:
         if self.kind == "character":
             used = self.without_unused_levels()
             return used.with_levels(collated(used.levels), "factor")
-        codes, distinct = pd.factorize(self.values + 0.0, sort=True)
+        if self.integers is not None:
+            stored = pd.arrays.IntegerArray(self.integers, self.missing())
+            codes, distinct = pd.factorize(stored, sort=True)
+            own = pd.Index(distinct.to_numpy(self.integers.dtype))
+            return Vector("factor", codes.astype(np.int32), _long_labels(own), categories=own)
+        codes, distinct = pd.factorize(self.values.ravel(order="F") + 0.0, sort=True)
+        labels, own = _labels(self.kind, distinct), _own_values(self.kind, distinct)
+        if len(set(labels)) == len(labels):
+            return Vector("factor", codes.astype(np.int32), tuple(labels), categories=own)
         # Numbers that differ only beyond 15 digits share a label, and so a level.
-        labels = Vector.of_texts(_labels(self.kind, distinct))
-        return Vector("factor", recoded(codes, labels.values), labels.levels)
+        merged = Vector.of_texts(labels)
+        own = own[np.unique(merged.values, return_index=True)[1]]
+        return Vector("factor", recoded(codes, merged.values), merged.levels, categories=own)
 
     def with_levels(self, levels: Sequence[str], kind: Kind | None = None) -> "Vector":
         """The same labels as codes of other levels; a label that they lack becomes NA."""
+        levels = tuple(levels)
+        if levels == self.levels:
+            return Vector(kind or self.kind, self.values, levels, categories=self.categories)
         places = {level: place for place, level in enumerate(levels)}
-        codes = recoded(self.values, [places.get(level, -1) for level in self.levels])
-        return Vector(kind or self.kind, codes, tuple(levels))
+        new_codes = np.array([places.get(level, -1) for level in self.levels], dtype=np.int32)
+        categories = None
+        if self.categories is not None and (new_codes >= 0).sum() == len(levels):
+            kept = np.argsort(new_codes)[len(new_codes) - len(levels) :]
+            categories = self.categories[kept].rename(None)
+        codes = recoded(self.values, new_codes)
+        return Vector(kind or self.kind, codes, levels, categories=categories)
 
     def used_levels(self) -> Bools:
         """For each level, whether it occurs."""
-        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:] > 0
+        used = np.zeros(len(self.levels) + 1, dtype=bool)
+        used[self.values[:_FIRST_ROWS]] = True
+        if not used[:-1].all():
+            used[self.values] = True
+        return used[:-1]
 
     def without_unused_levels(self) -> "Vector":
         """R's `droplevels`."""
         used = self.used_levels()
         if used.all():
             return self
-        kept = self.with_levels([self.levels[place] for place in np.flatnonzero(used)])
-        return kept if self.categories is None else replace(kept, categories=self.categories[used])
+        return self.with_levels([self.levels[place] for place in np.flatnonzero(used)])
 
     def categorical(
         self, codes: Ints | None = None, *, ordered: bool | None = None
     ) -> pd.Categorical:
-        """This factor, or other `codes` of its levels, for pandas."""
-        return pd.Categorical.from_codes(
+        """This factor, or other `codes` of its levels, for pandas, in the column's own values."""
+        return Factor.from_codes(
             self.values if codes is None else codes,
             categories=list(self.levels) if self.categories is None else self.categories,
             ordered=self.kind == "ordered" if ordered is None else ordered,
         )
+
+    def predicted(self, codes: Ints, index: pd.Index, *, ordered: bool = False) -> pd.Series:
+        """Predicted classes, from positions among this response's levels, with -1 for NA."""
+        return pd.Series(self.categorical(codes, ordered=ordered), index, copy=False)
 
 
 def factor_of(codes: Ints, levels: Sequence[str | None], *, ordered: bool = False) -> Vector:
@@ -213,3 +247,13 @@ def _labels(kind: Kind, values: Floats) -> list[str]:
         texts = np.datetime_as_string(Vector(kind, values).moments(), unit="s")
         return [str(text).removesuffix("T00:00:00").replace("T", " ") for text in texts]
     return [number_label(value) for value in values]
+
+
+def _long_labels(integers: pd.Index) -> tuple[str, ...]:
+    return tuple(str(n) if abs(n) >= LONG_CODE else number_label(n) for n in integers.tolist())
+
+
+def _own_values(kind: Kind, values: Floats) -> pd.Index:
+    if kind in ("date", "datetime"):
+        return pd.Index(Vector(kind, values).moments())
+    return pd.Index(values.astype({"logical": bool, "integer": np.int64}.get(kind, float)))
