@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import flag, number, strict
+from rparity._core.classical import moments
 from rparity._core.classical.quantiles import middle_value
 from rparity._core.classical.samples import columns_of, is_tabular, numbers_of, without_missing
 from rparity._core.errors import ArgumentError, DataError
@@ -41,7 +42,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
             return middle_value(values)
         dropped = math.floor(len(values) * trim)
         values = np.sort(values)[dropped : len(values) - dropped]
-    return arithmetic.mean(values)
+    return moments.mean(values)
 
 
 @strict

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rparity._core.values.arithmetic import mean
+from rparity._core.classical.moments import mean
 from rparity._core.values.arrays import Floats
 
 _FUZZ = 4 * 2.0**-52

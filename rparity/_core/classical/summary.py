@@ -5,8 +5,9 @@ import html
 import numpy as np
 import pandas as pd
 
+from rparity._core.classical.moments import mean
 from rparity._core.classical.quantiles import sample_quantiles
-from rparity._core.values.arithmetic import mean, signif_to, zap_small
+from rparity._core.values.arithmetic import signif_to, zap_small
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_numbers
 from rparity._core.values.layout import named_vector_lines

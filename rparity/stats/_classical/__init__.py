@@ -1,6 +1,13 @@
 """Distributions, descriptions and classical tests."""
 
+from rparity._core.classical.htest import HTest
+from rparity._core.classical.tabulation import addmargins
 from rparity._core.random.distributions import rbinom, rnorm, runif
+from rparity.stats._classical.association import cor_test
+from rparity.stats._classical.chi_squared import ChisqTest, chisq_test, mcnemar_test
+from rparity.stats._classical.correlation import NumberMatrix, cor, cov, var
+from rparity.stats._classical.cross_tables import xtabs
+from rparity.stats._classical.describe import IQR, Quantiles, mad, median, quantile, sd
 from rparity.stats._classical.distributions.densities import (
     dbeta,
     dbinom,
@@ -62,8 +69,34 @@ from rparity.stats._classical.distributions.quantiles import (
     qunif,
     qweibull,
 )
+from rparity.stats._classical.fisher import fisher_test
+from rparity.stats._classical.kolmogorov import ks_test
+from rparity.stats._classical.kruskal import kruskal_test
+from rparity.stats._classical.means import bartlett_test, t_test, var_test
+from rparity.stats._classical.multiple import (
+    PairwiseTests,
+    p_adjust,
+    pairwise_t_test,
+    pairwise_wilcox_test,
+)
+from rparity.stats._classical.proportions import binom_test, prop_test
+from rparity.stats._classical.shapiro import shapiro_test
+from rparity.stats._classical.wilcoxon import wilcox_test
 
 __all__ = [
+    "IQR",
+    "ChisqTest",
+    "HTest",
+    "NumberMatrix",
+    "PairwiseTests",
+    "Quantiles",
+    "addmargins",
+    "bartlett_test",
+    "binom_test",
+    "chisq_test",
+    "cor",
+    "cor_test",
+    "cov",
     "dbeta",
     "dbinom",
     "dchisq",
@@ -78,6 +111,15 @@ __all__ = [
     "dt",
     "dunif",
     "dweibull",
+    "fisher_test",
+    "kruskal_test",
+    "ks_test",
+    "mad",
+    "mcnemar_test",
+    "median",
+    "p_adjust",
+    "pairwise_t_test",
+    "pairwise_wilcox_test",
     "pbeta",
     "pbinom",
     "pchisq",
@@ -89,6 +131,7 @@ __all__ = [
     "pnbinom",
     "pnorm",
     "ppois",
+    "prop_test",
     "pt",
     "punif",
     "pweibull",
@@ -104,6 +147,7 @@ __all__ = [
     "qnorm",
     "qpois",
     "qt",
+    "quantile",
     "qunif",
     "qweibull",
     "rbeta",
@@ -120,4 +164,11 @@ __all__ = [
     "rt",
     "runif",
     "rweibull",
+    "sd",
+    "shapiro_test",
+    "t_test",
+    "var",
+    "var_test",
+    "wilcox_test",
+    "xtabs",
 ]

@@ -92,7 +92,7 @@ def _evaluated(
     longest = [
         value for value, size in zip(arguments.values(), sizes, strict=True) if size == count
     ]
-    return _shaped(values, next(filter(np.ndim, longest), longest[0]))
+    return shaped_like(values, next(filter(np.ndim, longest), longest[0]))
 
 
 def _law(family: str, given: dict[str, Floats]) -> "Law":
@@ -129,7 +129,7 @@ def _warn_of_fractions(x: Floats) -> None:
         warn(f"non-integer x = {fractions[0]:f}")
 
 
-def _shaped(values: Floats, model: Any) -> Values:
+def shaped_like(values: Floats, model: Any) -> Values:
     """As in R, the result is like the first of the longest arguments."""
     if isinstance(model, pd.Series):
         return pd.Series(values, model.index, name=model.name, copy=False)
