@@ -9,6 +9,7 @@ import pandas as pd
 
 from rparity._core.arguments import argument_names, flag, strict
 from rparity._core.errors import ArgumentError, DataError
+from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.terms import expand_terms
 from rparity._core.formula.update import updated_terms
@@ -168,6 +169,11 @@ class Model(Printout, Components):
         """The engine's own measure for each input, by name, if it has one."""
         return None
 
+    def _model_frame(self) -> ModelFrame:
+        """The variables on the rows of the fit."""
+        self._require_data("model_frame()")
+        return build_frame(self._call.request, "na.pass", needs_response=False)
+
     def _arguments(self) -> dict[str, Any]:
         """The arguments that repeat the fit, other than those of its `Request`."""
         raise NotImplementedError
@@ -187,7 +193,8 @@ class Model(Printout, Components):
     def _check_restored(self) -> None:
         """Raise ValueError if parts read from a file could lead a kernel out of its arrays."""
 
-    def _required(self, part: Part | None, wanted: str) -> Part:
+    @staticmethod
+    def _required(part: Part | None, wanted: str) -> Part:
         """`_observed` or `_training`, which is needed for what is `wanted`."""
         if part is None:
             raise DataError(
