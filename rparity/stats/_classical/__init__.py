@@ -81,16 +81,22 @@ from rparity.stats._classical.multiple import (
 )
 from rparity.stats._classical.proportions import binom_test, prop_test
 from rparity.stats._classical.shapiro import shapiro_test
+from rparity.stats._classical.tukey import TukeyComparisons
+from rparity.stats._classical.variance_analysis import Aov, AovSummary, aov
 from rparity.stats._classical.wilcoxon import wilcox_test
 
 __all__ = [
     "IQR",
+    "Aov",
+    "AovSummary",
     "ChisqTest",
     "HTest",
     "NumberMatrix",
     "PairwiseTests",
     "Quantiles",
+    "TukeyComparisons",
     "addmargins",
+    "aov",
     "bartlett_test",
     "binom_test",
     "chisq_test",
