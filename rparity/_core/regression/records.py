@@ -14,6 +14,7 @@ from rparity._core.formula.replay import Replay
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Expression
 from rparity._core.formula.terms import Terms
+from rparity._core.regression.fitting.packed import PackedMatrix
 from rparity._core.values.arrays import Bools, Floats
 from rparity._core.values.vector import Vector
 
@@ -23,10 +24,15 @@ ByRow = TypeVar("ByRow", pd.Series, pd.DataFrame)
 class NewRows(NamedTuple):
     """New data as numbers. A missing input makes its cells NaN."""
 
-    x: Floats
+    packed: PackedMatrix
     offset: Floats | None
-    index: pd.Index
+    index: pd.Index  # type: ignore[assignment]
     scope: Scope
+
+    @property
+    def x(self) -> Floats:
+        """The model matrix, built anew."""
+        return self.packed.dense()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +93,7 @@ class Inputs:
             offsets.append(known)
         elif with_offset and self.offset is not None:
             offsets.append(numbers_by_row("offset", self.offset, new.scope))
-        x = self.design.matrix(new.variables, len(new.index))
+        x = PackedMatrix.of_design(self.design, new.variables, len(new.index))
         return NewRows(x, total_offset(offsets), new.index, new.scope)
 
 

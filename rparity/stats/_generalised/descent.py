@@ -8,7 +8,7 @@ from rparity._core.errors import warn
 from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.estimate import Estimate
-from rparity._core.regression.fitting.least_squares import Solution, solve
+from rparity._core.regression.fitting.least_squares import column_products, product, solve
 from rparity._core.regression.fitting.scoring import (
     Likelihood,
     Point,
@@ -16,6 +16,7 @@ from rparity._core.regression.fitting.scoring import (
     print_progress,
     warn_of_extremes,
 )
+from rparity._core.regression.fitting.solution import Solution
 from rparity._core.runtime.job import Job
 from rparity._core.values.arrays import Floats
 
@@ -54,7 +55,8 @@ class _Descent:
         """Of the mean cost."""
         family, y = self.likelihood.family, self.likelihood.response.y
         pull = family._link.slope(point.predictor) / family._distribution.variance(point.means)
-        return (self.shares * (point.means - y) * pull) @ self.likelihood.x @ self.to_coefficients
+        by_column = column_products(self.likelihood.x, self.shares * (point.means - y) * pull)
+        return by_column @ self.to_coefficients
 
     def step(self, point: Point, gradient: Floats, rate: float) -> Point:
         """The point that lies `rate` gradients downhill."""
@@ -72,8 +74,7 @@ class _Descent:
 
     def curvature(self, point: Point) -> tuple[Solution, Floats]:
         """Newton's step from `point`, which is never taken: it tells how far the optimum is."""
-        working, roots = self.likelihood.linearised(point)
-        return solve(self.likelihood.x, working, roots, self.control._alias_tolerance), roots
+        return self.likelihood.newton_step(point, self.control._alias_tolerance)
 
     def has_arrived(self, point: Point) -> bool:
         """Whether every coefficient is within epsilon of the optimum."""
@@ -84,7 +85,7 @@ class _Descent:
             return False
         # Separated classes have no optimum, yet a step is small beside runaway coefficients.
         is_binomial = self.likelihood.family._parent == "binomial"
-        return not is_binomial or bool(np.abs(self.likelihood.x @ step).max() < _RUNAWAY_STEP)
+        return not is_binomial or np.abs(product(self.likelihood.x, step)).max() < _RUNAWAY_STEP
 
 
 def _has_risen(before: float, after: float) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from rparity._core.errors import ArgumentError
 from rparity._core.formula.request import Request
 from rparity._core.model.call import Call
+from rparity._core.regression.checks import coefficients_to_start
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.families import GAUSSIAN, Family
 from rparity._core.regression.fitting.scoring import Likelihood, first_point, fisher_scoring
 from rparity._core.regression.linear.cases import checked_matrix, prepare_cases
 from rparity._core.regression.linear.glm_fit import (
-    coefficients_to_start,
     null_deviance,
     predictor_to_start,
 )

@@ -8,9 +8,9 @@ from rparity._core.formula.contrasts import checked_contrasts
 from rparity._core.formula.design import check_contrasts
 from rparity._core.formula.request import Request
 from rparity._core.model.control import resolve_control
+from rparity._core.regression.checks import check_kept_parts
 from rparity._core.regression.fitting.control import GlmControl, glm_control
 from rparity._core.regression.fitting.families import Family
-from rparity._core.regression.linear.cases import check_kept_parts
 from rparity._core.regression.linear.glm_fit import starting_values
 from rparity._core.regression.linear.records import Options
 from rparity.stats._generalised.classes import Glm

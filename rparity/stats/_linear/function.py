@@ -7,7 +7,7 @@ from rparity._core.arguments import flag, number, strict
 from rparity._core.formula.contrasts import checked_contrasts
 from rparity._core.formula.design import check_contrasts
 from rparity._core.formula.request import Request
-from rparity._core.regression.linear.cases import check_kept_parts
+from rparity._core.regression.checks import check_kept_parts
 from rparity._core.regression.linear.records import LM_TOLERANCE, Options
 from rparity.stats._linear.classes import Lm
 

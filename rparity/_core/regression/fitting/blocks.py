@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -13,9 +13,8 @@ from rparity._core.runtime.job import Job
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_SHARE_ROWS = 20_000
+_SHARE_ROWS = 24_000
 _MOST_SHARES = 256
-_CACHED_CELLS = 180_000
 
 
 class _OneBlasThread:
@@ -55,27 +54,23 @@ class _OneBlasThread:
 one_blas_thread = _OneBlasThread()
 
 
-def over_rows(task: Callable[[slice], Result], shape: tuple[int, ...]) -> list[Result]:
-    """Run `task` on each share of the rows of a matrix of this `shape`."""
+def shares(shape: tuple[int, ...]) -> list[slice]:
+    """The rows of a matrix of this shape, in parts that are worth a thread."""
     rows, columns = shape
     # A share's result may be a square matrix, and all those must stay small beside the rows.
     count = min(_MOST_SHARES, max(1, rows // max(_SHARE_ROWS, 8 * columns)))
-    if count == 1:
-        with one_blas_thread, np.errstate(all="ignore"):
-            return [task(slice(0, rows))]
+    return [slice(rows * part // count, rows * (part + 1) // count) for part in range(count)]
 
-    def counted(share: int) -> Result:
+
+def over_rows(task: Callable[[slice], Result], shape: tuple[int, ...]) -> list[Result]:
+    """Run `task` on each share of the rows of a matrix of this `shape`."""
+    parts = shares(shape)
+
+    def counted(share: slice) -> Result:
         with np.errstate(all="ignore"):
-            result = task(slice(rows * share // count, rows * (share + 1) // count))
+            result = task(share)
         job.advance()
         return result
 
-    with one_blas_thread, Job("rows", count) as job:
-        return job.map(counted, range(count))
-
-
-def pieces(share: slice, columns: int) -> Iterator[slice]:
-    """A share of the rows in pieces that fit the processor's cache."""
-    step = max(_CACHED_CELLS // (columns + 1), 4 * columns)
-    for start in range(share.start, share.stop, step):
-        yield slice(start, min(start + step, share.stop))
+    with one_blas_thread, Job("rows", len(parts), brief=len(parts) == 1) as job:
+        return job.map(counted, parts)

@@ -19,6 +19,11 @@ class Response(NamedTuple):
     weights: Floats
     trials: Floats | None = None  # the row totals of a two-column response
 
+    def take(self, rows: slice) -> "Response":
+        """Some of the rows."""
+        trials = None if self.trials is None else self.trials[rows]
+        return Response(self.y[rows], self.weights[rows], trials)
+
 
 class Distribution(NamedTuple):
     """`log_densities` takes the response, the means and the rows' deviances."""

@@ -7,22 +7,26 @@ weights from before the last step all show in the printed digits.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from rparity._core.errors import FitError, warn
-from rparity._core.regression.fitting.blocks import one_blas_thread, over_rows
+from rparity._core.regression.fitting.blocks import over_rows
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.distributions import Response
 from rparity._core.regression.fitting.estimate import Estimate
 from rparity._core.regression.fitting.families import GAUSSIAN, Family
-from rparity._core.regression.fitting.least_squares import Solution, is_small, solve
+from rparity._core.regression.fitting.least_squares import packed_if_large, product, solve
 from rparity._core.regression.fitting.links import EPSILON
+from rparity._core.regression.fitting.packed import Matrix, PackedMatrix
+from rparity._core.regression.fitting.solution import Solution
 from rparity._core.runtime.job import Job
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_number
+
+Result = TypeVar("Result")
 
 
 class Point(NamedTuple):
@@ -33,58 +37,98 @@ class Point(NamedTuple):
     means: Floats
     deviance: float
     is_allowed: bool
+    is_settled: bool  # whether the predictor is that of the coefficients
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Likelihood:
     """The deviance of one model matrix, as a function of the coefficients."""
 
-    x: Floats
+    x: Matrix
     response: Response
     offset: Floats
     family: Family
 
+    def __post_init__(self) -> None:
+        self.x = packed_if_large(self.x)
+
     def at(self, coefficients: Floats) -> Point:
         """The point with these coefficients."""
         return self._point(
-            coefficients, lambda rows: self.x[rows] @ coefficients + self.offset[rows]
+            coefficients, lambda rows: product(self.x, coefficients, rows) + self.offset[rows]
         )
 
     def at_predictor(self, predictor: Floats) -> Point:
         """A point to start from."""
         return self._point(None, predictor.__getitem__)
 
+    def near_response(self) -> Point:
+        """The family's own point to start from."""
+        link, distribution = self.family._link, self.family._distribution
+        return self._point(
+            None, lambda rows: link.function(distribution.first_means(self.response.take(rows)))
+        )
+
+    def over_rows(self, task: Callable[[slice], Result]) -> list[Result]:
+        """Run `task` on all rows at once, or on shares of them if they are many."""
+        if isinstance(self.x, PackedMatrix):
+            return over_rows(task, self.x.shape)
+        with np.errstate(all="ignore"):
+            return [task(slice(None))]
+
+    def total(self, values: Floats) -> float:
+        """Their sum: R's own, unless the rows are many."""
+        return float(values.sum()) if isinstance(self.x, PackedMatrix) else long_sum(values)
+
     def _point(self, coefficients: Floats | None, predict: Callable[[slice], Floats]) -> Point:
         link, distribution = self.family._link, self.family._distribution
         y, weights, _ = self.response
         predictor, means = np.empty(len(y)), np.empty(len(y))
-        total = long_sum if is_small(self.x) else np.sum
 
         def fill(rows: slice) -> tuple[float, bool]:
             predictor[rows] = eta = predict(rows)
             means[rows] = mu = link.inverse(eta)
-            deviance = total(distribution.deviances(y[rows], mu, weights[rows]))
+            deviance = self.total(distribution.deviances(y[rows], mu, weights[rows]))
             return deviance, link.allows(eta) and distribution.allows(mu)
 
-        deviances, allowed = zip(*over_rows(fill, self.x.shape), strict=True)
-        return Point(coefficients, predictor, means, float(sum(deviances)), all(allowed))
+        deviances, allowed = zip(*self.over_rows(fill), strict=True)
+        deviance, is_settled = float(sum(deviances)), coefficients is not None
+        return Point(coefficients, predictor, means, deviance, all(allowed), is_settled)
 
-    def linearised(self, point: Point) -> tuple[Floats, Floats]:
-        """The response and the roots of the weights of the least-squares problem at `point`."""
+    def newton_step(self, point: Point, tolerance: float) -> tuple[Solution, Floats]:
+        """The solution of the least-squares problem at `point`, and the roots of its weights."""
+        # Solving for the change alone keeps the last digits that the normal equations would lose.
+        by_change = isinstance(self.x, PackedMatrix) and point.is_settled
+        working, roots = self._linearised(point, by_change)
+        solution = solve(self.x, working, roots, tolerance, refines=False)
+        if isinstance(self.x, PackedMatrix) and solution.residuals is not None:
+            self.x = self.x.dense()  # it is ill conditioned, so R's arithmetic holds from here on
+            return self.newton_step(point, tolerance) if by_change else (solution, roots)
+        if by_change:
+            assert point.coefficients is not None
+            effects = solution.effects + solution.upper @ point.coefficients
+            coefficients = solution.coefficients + solution.equivalent(point.coefficients)
+            solution = solution._replace(coefficients=coefficients, effects=effects)
+        return solution, roots
+
+    def _linearised(self, point: Point, by_change: bool) -> tuple[Floats, Floats]:
         link, distribution = self.family._link, self.family._distribution
         y, weights, _ = self.response
         working, roots = np.empty(len(y)), np.empty(len(y))
 
         def fill(rows: slice) -> bool:
-            eta, mu = point.predictor[rows], point.means[rows]
+            eta, mu, prior = point.predictor[rows], point.means[rows], weights[rows]
             slope = link.slope(eta)
-            working[rows] = (eta - self.offset[rows]) + (y[rows] - mu) / slope
-            roots[rows] = np.sqrt(weights[rows] * slope**2 / distribution.variance(mu))
-            unused = (weights[rows] == 0) | (slope == 0)
-            working[rows][unused] = roots[rows][unused] = 0
-            return bool(np.isfinite(working[rows] * roots[rows]).all())
+            change = (y[rows] - mu) / slope
+            response = change if by_change else (eta - self.offset[rows]) + change
+            root = np.sqrt(prior * slope**2 / distribution.variance(mu))
+            if not (prior.all() and slope.all()):
+                unused = (prior == 0) | (slope == 0)
+                response[unused] = root[unused] = 0
+            working[rows], roots[rows] = response, root
+            return bool(np.isfinite(response * root).all())
 
-        is_usable = all(over_rows(fill, self.x.shape)) and roots.any()
+        is_usable = all(self.over_rows(fill)) and roots.any()
         if self.x.size and not is_usable:
             raise FitError(
                 f"The fit reached means that the {self.family.family} family cannot weight. "
@@ -97,8 +141,13 @@ class Likelihood:
     ) -> Estimate:
         """The report of a fit that ended at `point`."""
         assert point.coefficients is not None
-        with np.errstate(all="ignore"):
-            residuals = (self.response.y - point.means) / self.family._link.slope(point.predictor)
+        residuals, slope = np.empty(len(roots)), self.family._link.slope
+
+        def fill(rows: slice) -> None:
+            errors = self.response.y[rows] - point.means[rows]
+            residuals[rows] = errors / slope(point.predictor[rows])
+
+        self.over_rows(fill)
         return Estimate(
             coefficients=point.coefficients,
             solution=solution._replace(residuals=None),
@@ -123,8 +172,7 @@ def first_point(
     elif start is not None:
         point = likelihood.at(start)
     else:
-        means = family._distribution.first_means(likelihood.response)
-        point = likelihood.at_predictor(family.linkfun(means))
+        point = likelihood.near_response()
     if not point.is_allowed or not np.isfinite(point.predictor).all():
         raise FitError(
             f"cannot find valid starting values for the {family.link} link: please specify some "
@@ -133,15 +181,12 @@ def first_point(
     return point
 
 
-@one_blas_thread
 def fisher_scoring(likelihood: Likelihood, point: Point, control: GlmControl) -> Estimate:
     """R's `glm.fit`, from `point` on."""
     x, path, converged, was_halved = likelihood.x, [point.deviance], False, False
     with Job("glm", control.maxit) as job, np.errstate(all="ignore"):
         while len(path) <= control.maxit and not converged:
-            working, roots = likelihood.linearised(point)
-            near = np.zeros(x.shape[1]) if point.coefficients is None else point.coefficients
-            solution = solve(x, working, roots, control._alias_tolerance, near)
+            solution, roots = likelihood.newton_step(point, control._alias_tolerance)
             if not x.shape[1]:
                 return likelihood.estimate(point, solution, roots, path)._replace(at_boundary=True)
             proposed = likelihood.at(solution.coefficients)

@@ -5,16 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rparity._core.arguments import flag
 from rparity._core.errors import DataError, listing, warn
 from rparity._core.formula.contrasts import Contrast
 from rparity._core.formula.design import Design, plan_design
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.request import Request
+from rparity._core.regression.checks import (
+    checked_rows,
+    finite_products,
+    refuse_values,
+    require_weight,
+)
 from rparity._core.regression.fitting.distributions import Response
 from rparity._core.regression.fitting.families import Family
+from rparity._core.regression.fitting.least_squares import is_small
+from rparity._core.regression.fitting.packed import Matrix, PackedMatrix
 from rparity._core.values.arrays import Bools, Floats
-from rparity._core.values.frames import row_label
 
 _COUNT_TOLERANCE = 1e-3
 
@@ -36,40 +42,19 @@ class Cases:
 def prepare_cases(request: Request, contrasts: Mapping[str, Contrast], family: Family) -> Cases:
     """Evaluate the formula, and refuse values that the family or the arithmetic cannot take."""
     frame = build_frame(request, drop_unused_levels=True)
-    frame.warn_if_response_is_a_term()
-    for label in (frame.response_label, *frame.terms.inputs):
-        vector = frame.variables.get(label, frame.response)
-        if not vector.is_coded or vector.missing().any():
-            _require_finite(frame, label, vector.numbers())
-    offset = np.zeros(len(frame)) if frame.offset is None else frame.offset.astype(float)
-    _require_finite(frame, "the offset", offset)
-    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+    weights, offset = checked_rows(frame)
     is_binomial = family._parent == "binomial"
     response = (_binomial_response if is_binomial else _numeric_response)(frame, family, weights)
-    if not response.weights.any():
-        raise DataError("No rows are left to fit: every row has a weight of zero.")
+    require_weight(response.weights)
     return Cases(frame, plan_design(frame, contrasts), response, offset)
 
 
-def checked_matrix(cases: Cases) -> Floats:
-    """The model matrix, in which products of finite values may have overflowed."""
-    x, design = cases.matrix(), cases.design
-    for place, term in enumerate(design.assign):
-        if term and len(design.parts[term - 1]) > 1:
-            _require_finite(cases.frame, design.names[place], x[:, place])
-    return x
-
-
-def _require_finite(frame: ModelFrame, label: str, values: Floats) -> None:
-    if not np.isfinite(values).all():
-        problem = "missing and infinite values cannot be fitted"
-        _refuse(frame, label, values, ~np.isfinite(values), problem)
-
-
-def _refuse(frame: ModelFrame, label: str, values: Floats, faulty: Bools, problem: str) -> None:
-    if faulty.any():
-        where = row_label(frame.index, faulty.reshape(len(faulty), -1).sum(axis=1) > 0)
-        raise DataError(f"{problem}, but {label} is {values[faulty][0]:g} in {where}.")
+def checked_matrix(cases: Cases) -> Matrix:
+    """The model matrix, in the form in which a fit takes it."""
+    if is_small(len(cases.frame), len(cases.design.names)):
+        return finite_products(cases.frame, cases.design, cases.matrix())
+    packed = PackedMatrix.of_design(cases.design, cases.frame.variables, len(cases.frame))
+    return finite_products(cases.frame, cases.design, packed)
 
 
 def _numeric_response(frame: ModelFrame, family: Family, weights: Floats) -> Response:
@@ -86,12 +71,16 @@ def _numeric_response(frame: ModelFrame, family: Family, weights: Floats) -> Res
         )
     y = vector.values.ravel()
     if family._parent == "poisson":
-        _refuse(frame, label, y, y < 0, "negative values not allowed for the 'Poisson' family")
+        refuse_values(
+            frame, label, y, y < 0, "negative values not allowed for the 'Poisson' family"
+        )
     elif family.theta is not None:
-        _refuse(frame, label, y, y < 0, "negative values not allowed for the negative binomial")
+        refuse_values(
+            frame, label, y, y < 0, "negative values not allowed for the negative binomial"
+        )
     elif family._parent not in ("gaussian", "quasi"):
         problem = f"non-positive values not allowed for the {family.family!r} family"
-        _refuse(frame, label, y, y <= 0, problem)
+        refuse_values(frame, label, y, y <= 0, problem)
     if family.family == "poisson" and (fractional := is_fractional(y)).any():
         warn(f"non-integer x = {y[fractional][0]:f} in the response {label}, so the AIC is Inf")
     return Response(y, weights)
@@ -108,7 +97,7 @@ def _binomial_response(frame: ModelFrame, family: Family, weights: Floats) -> Re
         y = np.where(
             weights == 0, 0.0, vector.values > 0 if vector.is_coded else vector.values.ravel()
         )
-        _refuse(
+        refuse_values(
             frame, label, y, (y < 0) | (y > 1), "y values must be 0 <= y <= 1 in a binomial glm"
         )
         _warn_of_fractions(family, weights * y, "#successes")
@@ -119,7 +108,7 @@ def _binomial_response(frame: ModelFrame, family: Family, weights: Floats) -> Re
             "or two as in cbind(successes, failures)."
         )
     counts = vector.values
-    _refuse(frame, label, counts, counts < 0, "successes and failures cannot be negative")
+    refuse_values(frame, label, counts, counts < 0, "successes and failures cannot be negative")
     _warn_of_fractions(family, counts, "counts")
     trials = counts[:, 0] + counts[:, 1]
     return Response(counts[:, 0] / np.where(trials == 0, 1, trials), weights * trials, trials)
@@ -128,9 +117,3 @@ def _binomial_response(frame: ModelFrame, family: Family, weights: Floats) -> Re
 def _warn_of_fractions(family: Family, counts: Floats, name: str) -> None:
     if not family._is_quasi and (np.abs(counts - np.rint(counts)) > _COUNT_TOLERANCE).any():
         warn(f"non-integer {name} in a binomial glm!")
-
-
-def check_kept_parts(**choices: object) -> None:
-    """R's arguments that say which parts a model keeps. Here all are made on demand."""
-    for name, value in choices.items():
-        flag(name, value)

@@ -14,7 +14,6 @@ from rparity._core.errors import DataError, RQuirkWarning, RWarning, listing, wa
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.request import Request
 from rparity._core.model.model import Model
-from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.distributions import Response
 from rparity._core.regression.fitting.estimate import Estimate, least_squares
@@ -207,7 +206,6 @@ class Fit:
             return None
         return np.array([column_mean(column) for column in self.cases.matrix().T])
 
-    @one_blas_thread
     def unscaled_covariance(self) -> Floats:
         """(X'WX)^-1 of the kept columns."""
         if not self.rank:

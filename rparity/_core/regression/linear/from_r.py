@@ -13,8 +13,8 @@ from rparity._core.model.call import Call
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.distributions import QUASI_DISTRIBUTIONS, Response
 from rparity._core.regression.fitting.families import DEFAULT_LINKS, Family
-from rparity._core.regression.fitting.least_squares import Solution
 from rparity._core.regression.fitting.links import LINKS, Power
+from rparity._core.regression.fitting.solution import Solution
 from rparity._core.regression.from_r import SavedRegression, saved_regression
 from rparity._core.regression.linear.records import LinearParameters, Observed, Options, Training
 from rparity._core.rfile.objects import RObject

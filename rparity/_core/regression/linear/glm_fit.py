@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rparity._core.errors import ArgumentError, listing, warn
+from rparity._core.errors import warn
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import numbers_by_row
 from rparity._core.formula.request import Request
+from rparity._core.regression.checks import finite_numbers
 from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.fitting.scoring import Likelihood, first_point, fisher_scoring
 from rparity._core.regression.linear.cases import Cases
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats
-from rparity._core.values.frames import as_vector
 from rparity._core.values.vector import Vector
 
 
@@ -32,23 +32,6 @@ def starting_values(
             own = Request.of(request.formula, request.data, offset=value, env=env)
             values[name] = numbers_by_row(name, own.by_row["offset"], Scope(own.data, own.env))
     return values
-
-
-def finite_numbers(name: str, value: Any) -> Vector:
-    """A copy of an argument that holds coefficients."""
-    vector = as_vector(value, name)
-    if vector.is_coded or not np.isfinite(vector.values).all():
-        raise ArgumentError(f"{name} must be finite numbers, not {value!r:.80}.")
-    return Vector("double", vector.values.copy())
-
-
-def coefficients_to_start(start: Vector | None, names: list[str]) -> Floats | None:
-    """The values of `start`, which must be as many as the `names`."""
-    if start is not None and len(start) != len(names):
-        raise ArgumentError(
-            f"start has {len(start)} values, but needs {len(names)}: for {listing(names, 10)}."
-        )
-    return None if start is None else start.values
 
 
 def predictor_to_start(starts: Mapping[str, Vector], cases: Cases, family: Family) -> Floats | None:
@@ -68,8 +51,13 @@ def null_deviance(
     if not cases.design.intercept:
         return long_sum(family.dev_resids(y, family.linkinv(cases.offset), weights))
     if cases.frame.offset is None:
-        mean = np.full(len(y), long_sum(weights * y) / long_sum(weights))
-        return long_sum(family.dev_resids(y, mean, weights))
+        total = full.total
+        mean = total(weights * y) / total(weights)
+
+        def share(rows: slice) -> float:
+            return total(family.dev_resids(y[rows], mean, weights[rows]))
+
+        return float(sum(full.over_rows(share)))
     level = replace(full, x=np.ones((len(y), 1)))
     predictor = None if means is None else family.linkfun(means)
     null = fisher_scoring(level, first_point(level, None, predictor), control)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.errors import FitError
-from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity._core.regression.fitting.scoring import Likelihood, first_point, fisher_scoring
 from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.profile import profile_limits
@@ -17,7 +16,6 @@ from rparity._core.regression.significance import chosen_places, ratio
 from rparity._core.values.arrays import Floats
 
 
-@one_blas_thread
 def profile_intervals(fit: Fit, errors: Floats, parm: Any, level: float) -> pd.DataFrame:
     """R's `confint`."""
     places = chosen_places(fit.design.names, parm)

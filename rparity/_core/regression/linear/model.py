@@ -11,6 +11,7 @@ import pandas as pd
 
 from rparity._core.arguments import choice
 from rparity._core.errors import DataError, RQuirkWarning, warn
+from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.model_frame import model_frame
 from rparity._core.formula.model_matrix import labelled_matrix
 from rparity._core.model.model import Task
@@ -119,6 +120,9 @@ class LinearModel(InfluenceMeasures, Regression):
         if criterion.test == "Rao" and not self._terms.intercept:
             warn("As in R, the score test assumes an intercept. Use test='LRT'.", RQuirkWarning)
         return criterion
+
+    def _model_frame(self) -> ModelFrame:
+        return self._fit.frame
 
     def _model_matrix(self) -> Floats:
         return self._fit.cases.matrix()

@@ -14,7 +14,7 @@ from rparity._core.errors import DataError, warn
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import numbers_by_row
 from rparity._core.formula.request import row_values
-from rparity._core.regression.fitting.least_squares import product, squared_lengths
+from rparity._core.regression.fitting.least_squares import squared_lengths
 from rparity._core.regression.linear.fit import Fit, required
 from rparity._core.regression.records import NewRows
 from rparity._core.regression.significance import chosen_places
@@ -39,8 +39,7 @@ class Rows:
         """The linear predictor, which is NaN where an input is missing."""
         if self.new is None:
             return self.fit.observed.predictor
-        x, coefficients, kept = self.x, self.fit.parameters.coefficients, ~self.fit.aliased
-        found = product(x, coefficients) if kept.all() else product(x[:, kept], coefficients[kept])
+        found = self.new.packed.times(self.fit.parameters.coefficients, self.fit.aliased)
         return found if self.new.offset is None else found + self.new.offset
 
     def variances(self, dispersion: float) -> Floats:

@@ -12,7 +12,7 @@ from rparity._core.regression.fitting.control import GlmControl
 from rparity._core.regression.fitting.distributions import Response
 from rparity._core.regression.fitting.estimate import Estimate
 from rparity._core.regression.fitting.families import GAUSSIAN, Family
-from rparity._core.regression.fitting.least_squares import Solution
+from rparity._core.regression.fitting.solution import Solution
 from rparity._core.regression.linear.cases import Cases
 from rparity._core.regression.records import Inputs, Parameters, UsedRows
 from rparity._core.values.arrays import Floats

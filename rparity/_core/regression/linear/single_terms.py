@@ -7,9 +7,10 @@ import numpy as np
 
 from rparity._core.errors import RQuirkWarning, listing, warn
 from rparity._core.formula.update import change_of_terms, updated_terms
+from rparity._core.regression.checks import finite_products
 from rparity._core.regression.fitting.scoring import rao_score
 from rparity._core.regression.linear.anova import formula_lines
-from rparity._core.regression.linear.cases import Cases, checked_matrix
+from rparity._core.regression.linear.cases import Cases
 from rparity._core.regression.linear.fit import Fit, gaussian_misfit
 from rparity._core.regression.protocol import Criterion
 from rparity._core.regression.scope import Candidate
@@ -59,7 +60,7 @@ def additions(fit: Fit, candidates: Sequence[Candidate], criterion: Criterion) -
     is_rao = criterion.test == "Rao"
     if is_rao and cases.offset.any():
         warn("As in R, the offset distorts add1's score test. Use test='LRT'.", RQuirkWarning)
-    x = checked_matrix(cases)
+    x = finite_products(cases.frame, cases.design, cases.matrix())
     own = _columns_of(cases, _recognised_terms(fit, cases)) | (cases.design.assign == 0)
     present = fit.refitted(x[:, own], cases)
     found = [(present.rank, present.deviance, np.nan)]
