@@ -4,7 +4,8 @@ Rounding decides between classes whose scores tie, so each step repeats the engi
 are written once, for any `Arithmetic`: arrays for a check, and SQL for a database.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from rparity._core.trees.spec import Cut, Input, Mixing, Node, Part, Route, Split, TreeSpec
@@ -52,7 +53,7 @@ class Verdict(NamedTuple):
         if self.is_scaled:
             return self.scores
         total = arithmetic.kept(arithmetic.total(self.scores))
-        return [score / total for score in self.scores]
+        return [arithmetic.case([(total > 0, score / total)], math.nan) for score in self.scores]
 
 
 def mixed(spec: TreeSpec, arithmetic: Arithmetic) -> Verdict:
@@ -74,7 +75,8 @@ def committee(verdicts: Sequence[Verdict], mixing: Mixing, arithmetic: Arithmeti
     for label, scores, _ in verdicts:
         votes = [arithmetic.case([(label == k, score)], 0.0) for k, score in enumerate(scores)]
         pairs = zip(tallies, votes, strict=True)
-        tallies = [arithmetic.kept(arithmetic.single(tally + vote)) for tally, vote in pairs]
+        tallies = [arithmetic.single(tally + vote) for tally, vote in pairs]
+    tallies = list(map(arithmetic.kept, tallies))
     return Verdict(leader(tallies, arithmetic, mixing.favourite), tallies, is_scaled=False)
 
 
@@ -94,37 +96,67 @@ class _Mixture:
         assert spec.classes is not None
         self._spec, self._mixing, self._arithmetic = spec, spec.mixing, arithmetic
         self._classes = range(len(spec.classes.levels))
-        self._fractions: list[Values] = [arithmetic.kept(1.0)]
-        for position, node in enumerate(spec.nodes[1:], start=1):
-            parent = node.parent or 0
-            child = spec.children[parent].index(position)
-            self._fractions.append(arithmetic.kept(self._entering(parent, child, _part(node))))
 
     def verdict(self) -> Verdict:
-        scores = [self._score(k) for k in self._classes]
-        label, priors = self._label(scores), self._mixing.priors
+        sums, count = list(map(self._arithmetic.kept, self._sums())), len(self._classes)
+        label, priors = self._label(sums[:count]), self._mixing.priors
         if priors is None:
-            return Verdict(label, [self._probability(k) for k in self._classes], is_scaled=True)
-        support = self._sum(lambda node: (_part(node).votes_of, 1.0))
-        smoothed = [(support * scores[k] + priors[k]) / (support + 1.0) for k in self._classes]
+            return Verdict(label, sums[count:], is_scaled=True)
+        support = sums[count]
+        smoothed = [(support * sums[k] + priors[k]) / (support + 1.0) for k in self._classes]
         return Verdict(label, list(map(self._arithmetic.kept, smoothed)), is_scaled=False)
 
-    def _score(self, k: int) -> Values:
-        return self._sum(lambda node: (_part(node).votes[k], _part(node).votes_of))
+    def _ratios(self, node: Node) -> list[tuple[float, float]]:
+        """What a node adds to the scores, and then to the support or to the probabilities."""
+        part = _part(node)
+        others = node.probabilities if self._mixing.priors is None else [part.votes_of]
+        return [(votes, part.votes_of) for votes in part.votes] + [(x, 1.0) for x in others]
 
-    def _probability(self, k: int) -> Values:
-        return self._sum(lambda node: (node.probabilities[k], 1.0))
+    def _sums(self) -> list[Values]:
+        """Depth first, adding node by node as Weka does. Singles add up exactly in any order."""
+        whole = self._arithmetic.kept(1.0)
+        path = [(0, whole, [self._ending(0, whole)])]
+        while True:
+            position, fraction, finished = path[-1]
+            children, child = self._spec.children[position], len(finished) - 1
+            if child < len(children):
+                below = children[child]
+                entering = self._entering(position, child, fraction, _part(self._spec.nodes[below]))
+                entering = self._arithmetic.kept(entering)
+                path.append((below, entering, [self._ending(below, entering)]))
+                continue
+            terms = [[t for t in column if t is not None] for column in zip(*finished, strict=True)]
+            sums = [self._arithmetic.total(column) if column else None for column in terms]
+            path.pop()
+            if not path:
+                return [0.0 if total is None else total for total in sums]
+            path[-1][2].append(sums)
+
+    def _ending(self, position: int, fraction: Values) -> list[Values | None]:
+        """The terms of the parts that end at a node; None for a term that is always 0."""
+        node, ends = self._spec.nodes[position], fraction > 0
+        if node.splits and Route.STAY not in node.splits[0].child_of_level:
+            count = len(self._classes)
+            return [None] * (count + (count if self._mixing.priors is None else 1))
+        if node.splits:
+            ends = self._arithmetic.sends(node.splits[0], Route.STAY)
+        return [
+            self._arithmetic.case([(ends, self._scaled(fraction, times, over))], 0.0)
+            if times and over
+            else None
+            for times, over in self._ratios(node)
+        ]
 
     def _rounded(self, values: Values) -> Values:
         return self._arithmetic.single(values) if self._mixing.in_singles else values
 
     def _scaled(self, fraction: Values, times: float, over: float) -> Values:
-        product = self._rounded(fraction * times)
-        return product if over == 1 else self._rounded(product / over)
+        product = self._rounded(fraction * float(times))
+        return product if over == 1 else self._rounded(product / float(over))
 
-    def _entering(self, parent: int, child: int, part: Part) -> Values:
+    def _entering(self, parent: int, child: int, above: Values, part: Part) -> Values:
         """The fraction with which each row enters a child."""
-        split, above = self._spec.nodes[parent].splits[0], self._fractions[parent]
+        split = self._spec.nodes[parent].splits[0]
         spread = self._scaled(above, part.share, part.share_of) if part.share else 0.0
         choices = [(self._arithmetic.is_missing(split.input), spread)]
         if isinstance(split, Cut) and child in (split.low_child, split.high_child):
@@ -146,33 +178,6 @@ class _Mixture:
         falling = 0.5 * single(x - high) / (single(middle - high) + _PADDING)
         choices = [(x <= low, 1.0), (x >= high, 0.0), (x <= middle, rising)]
         return self._arithmetic.kept(single(self._arithmetic.case(choices, falling)))
-
-    def _sum(self, ratio_of: Callable[[Node], tuple[float, float]]) -> Values:
-        """Over the nodes where parts of a row end, the fraction times that node's ratio."""
-        terms: dict[int, list[Values]] = {}
-        for position in reversed(range(len(self._spec.nodes))):
-            below = [term for child in self._spec.children[position] for term in terms.pop(child)]
-            own = self._ending(position, ratio_of) + below
-            # Singles add up exactly in a double. Doubles must be added node by node, as Weka does.
-            if len(own) > 1 and not self._mixing.in_singles:
-                own = [self._arithmetic.total(own)]
-            terms[position] = own
-        return self._arithmetic.kept(self._arithmetic.total(terms[0] or [0.0]))
-
-    def _ending(
-        self, position: int, ratio_of: Callable[[Node], tuple[float, float]]
-    ) -> list[Values]:
-        node, fraction = self._spec.nodes[position], self._fractions[position]
-        if node.splits and Route.STAY not in node.splits[0].child_of_level:
-            return []
-        times, over = ratio_of(node)
-        if not times or not over:
-            return []
-        term = self._scaled(fraction, times, over)
-        if not node.splits:
-            return [term]
-        stays = self._arithmetic.sends(node.splits[0], Route.STAY)
-        return [self._arithmetic.case([(stays, term)], 0.0)]
 
     def _label(self, scores: list[Values]) -> Values:
         arithmetic, mixing = self._arithmetic, self._mixing

@@ -1,14 +1,22 @@
 """The base of all models that are one tree."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from rparity._core.arguments import flag
-from rparity._core.model.model import Model
+from rparity._core.arguments import choice, flag
+from rparity._core.sql.model import SqlModel
 from rparity._core.trees.conditions import leaf_rules
 from rparity._core.trees.spec import TreeSpec
 
+if TYPE_CHECKING:
+    from rparity._core.sql.expressions import Term
+    from rparity._core.sql.query import Query
+    from rparity._core.trees.sql import Output
 
-class TreeModel(Model):
+
+class TreeModel(SqlModel):
     """A fitted tree, which gets its rules and its SQL from its `_spec()`."""
 
     def rules(self, *, missing: bool | None = None) -> pd.Series:
@@ -35,3 +43,14 @@ class TreeModel(Model):
     def _spec(self) -> TreeSpec:
         """The tree, routing new rows as `predict` does. It needs nothing but `_parameters`."""
         raise NotImplementedError
+
+    def _sql_types(self) -> Mapping[str, "Output"]:
+        """What each `type` of `predict` gives, if SQL can give it. The first is the default."""
+        return {"class": "class", "prob": "prob"}
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity._core.trees.sql import Trees
+
+        spec, outputs = self._spec(), self._sql_types()
+        chosen = next(iter(outputs)) if type is None else choice("type", type, outputs)
+        return Trees(query, spec.replay).columns([spec], outputs[chosen])

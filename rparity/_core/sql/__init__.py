@@ -1,0 +1,1 @@
+"""Predictions as SQL, built as syntax trees so that names and levels stay text."""
