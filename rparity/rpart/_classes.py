@@ -1,34 +1,30 @@
-"""A fitted rpart tree."""
+"""R's functions of a fitted rpart tree."""
 
-import copy
-import functools
+import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, flag, number, whole_number
 from rparity._core.errors import ArgumentError, listing, warn
-from rparity._core.formula.rows import checked_na_action, incomplete_rows
-from rparity._core.model.call import Call
-from rparity._core.model.model import Model
-from rparity._core.model.probe import Probe
+from rparity._core.formula.rows import checked_na_action
 from rparity._core.results import Printout, Text
-from rparity._core.trees.rules import leaf_rules
-from rparity._core.values.arrays import Ints
-from rparity.rpart import _components, _predictions
-from rparity.rpart._controls import RpartControl, checked_xval
-from rparity.rpart._cptable import CpTable
-from rparity.rpart._labels import node_labels, side_labels
-from rparity.rpart._picture import pictured
-from rparity.rpart._predictors import Columns
+from rparity._core.runtime.files import replace_file
+from rparity.rpart import _plots, _predictions
+from rparity.rpart._complexities import typical_complexities
+from rparity.rpart._controls import checked_xval
+from rparity.rpart._fitted import FittedTree
+from rparity.rpart._grower import Problem
+from rparity.rpart._labels import label_length, node_labels, side_labels
+from rparity.rpart._methods import Target, finite_numbers
+from rparity.rpart._rules import rpart_predict
 from rparity.rpart._summary import NodeReports, importance_lines
-from rparity.rpart._target import finite_numbers
 from rparity.rpart._text import cptable_text, size_line, table_lines, tree_text
-from rparity.rpart._training import Training
-from rparity.rpart._tree import Tree
-from rparity.rpart._view import bare_view
+from rparity.rpart._validation import draw_folds
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,127 +32,76 @@ if TYPE_CHECKING:
 _MOST_DIGITS = 22
 
 
-class Rpart(Model):
+class Rpart(FittedTree):
     """The result of `rpart`. It prints as in R."""
 
-    engine = "rpart"
+    if TYPE_CHECKING:
 
-    def __init__(
-        self,
-        call: Call,
-        training: Training,
-        tree: Tree,
-        table: CpTable,
-        reached: Ints,
-        credited: Tree | None = None,
-    ) -> None:
-        self._call, self._training, self._tree, self._table = call, training, tree, table
-        self._reached = reached  # for each row, the number of a node at or below its own
-        self._credited = credited or tree  # the tree whose splits give the importances
-
-    @property
-    def method(self) -> str:
-        """One of "anova", "class", "poisson" and "exp"."""
-        return self._training.target.method
-
-    @property
-    def control(self) -> RpartControl:
-        """The controls of the fit."""
-        return self._training.control
-
-    @property
-    def parms(self) -> dict[str, Any] | None:
-        """The method's parameters. As in R, `split` and `method` are 1 or 2."""
-        return copy.deepcopy(self._training.target.parms) or None
-
-    @functools.cached_property
-    def frame(self) -> pd.DataFrame:
-        """A row for each node, by its number."""
-        return _components.node_table(self._tree, self._training.target)
-
-    @functools.cached_property
-    def splits(self) -> pd.DataFrame:
-        """The primary split, competitors and surrogates of each inner node in turn."""
-        return _components.split_tables(self._tree)[0]
-
-    @functools.cached_property
-    def csplit(self) -> pd.DataFrame:
-        """For each split on a factor, where its levels go: 1 left, 3 right, 2 nowhere."""
-        return _components.split_tables(self._tree)[1]
-
-    @functools.cached_property
-    def cptable(self) -> pd.DataFrame:
-        """The nested subtrees, with their complexities and errors."""
-        return self._table.to_frame()
-
-    @functools.cached_property
-    def variable_importance(self) -> pd.Series:
-        """The improvement that each predictor earns, as a primary split or a surrogate."""
-        return _components.importance(self._credited, self.method)
-
-    @functools.cached_property
-    def where(self) -> pd.Series:
-        """For each training row, its node's line of `frame`, counted from 1 as in R."""
-        return pd.Series(self._ends + 1, self._training.frame.index)
-
-    @property
-    def na_action(self) -> pd.Series | None:
-        """The rows removed for missing values, if any, numbered from 1 and indexed by label."""
-        return self._training.frame.omitted_rows()
-
-    @functools.cached_property
-    def x(self) -> pd.DataFrame:
-        """The predictors as numbers."""
-        return _components.predictor_table(self._training)
-
-    @functools.cached_property
-    def y(self) -> pd.Series | pd.DataFrame:
-        """The response as it was fitted: class codes, less an offset, or times and events."""
-        return _components.response_table(self._training)
-
-    @property
-    def numresp(self) -> int:
-        """The number of values that growth keeps for a node."""
-        return self._training.target.width
-
-    @property
-    def ordered(self) -> pd.Series:
-        """For each predictor, whether it is an ordered factor."""
-        return pd.Series({p.name: p.ordered for p in self._training.predictors})
-
-    @functools.cached_property
-    def _ends(self) -> Ints:
-        return self._tree.positions_of(self._reached)
+        @overload  # type: ignore[no-overload-impl]
+        def predict(
+            self, newdata: Any = ..., *, type: Literal["class", "vector"], na_action: str = ...
+        ) -> pd.Series: ...
+        @overload
+        def predict(
+            self, newdata: Any = ..., *, type: Literal["prob"], na_action: str = ...
+        ) -> pd.DataFrame: ...
+        @overload
+        def predict(
+            self, newdata: Any = ..., type: str | None = ..., **options: Any
+        ) -> pd.Series | pd.DataFrame: ...
 
     def predict(
-        self, newdata: Any = None, type: str | None = None, *, na_action: str = "na.pass"
-    ) -> Any:
-        """Predict for `newdata`, or else for the training rows.
+        self,
+        newdata: Any = None,
+        type: str | None = None,
+        *,
+        na_action: str = "na.pass",
+        nn: bool = False,
+        rules: bool = False,
+    ) -> pd.Series | pd.DataFrame:
+        """Predict, as R's `predict` and rpart.plot's `rpart.predict` do.
 
-        `type` is "prob" (the default for classes), "class", "vector" (the mean, the rate or the
-        class's code) or "matrix" (all of a node's fitted values). Rows with missing values follow
-        the surrogates, unless `na_action` is "na.omit", "na.exclude" or "na.fail".
+        Args:
+            newdata: A data frame; by default the training rows.
+            type: "prob" (the default for classes), "class", "vector" (the mean, the rate or the
+                class's code) or "matrix" (all of a node's fitted values).
+            na_action: By default rows with missing values follow the surrogates. Or "na.omit",
+                "na.exclude" or "na.fail".
+            nn: Add the column `nn`, the number of the node where each row ends.
+            rules: Add the column `rule`, that leaf's line of `rpart_rules`.
         """
-        frame, predictors, target, control, _ = self._training
+        if flag("rules", rules):
+            return rpart_predict(self, newdata, type, na_action=na_action, nn=nn, rules=True)
         type = type or ("prob" if self.method == "class" else "vector")
         type = choice("type", type, ("vector", "prob", "class", "matrix"))
-        na_action = checked_na_action(na_action)
-        if newdata is None:
-            fitted = _predictions.predictions(self._tree, target, self._ends, frame.index, type)
-            return frame.padded(fitted)
-        new = frame.replay.on(newdata, dict.fromkeys(p.label for p in predictors))
-        columns = Columns(predictors, new.variables)
-        ends = self._tree.ends_of(columns, len(new.index), control.usesurrogate)
-        predicted = _predictions.predictions(self._tree, target, ends, new.index, type)
-        removed = incomplete_rows(na_action, {}, new.variables, new.index)
-        return predicted[~removed] if removed.any() else predicted
+        ends, index = self._routed(newdata, checked_na_action(na_action))
+        predicted = _predictions.predictions(self._tree, ends, index, type)
+        if flag("nn", nn):
+            name = "class" if type == "class" else self._response_name
+            predicted = predicted.to_frame(name) if isinstance(predicted, pd.Series) else predicted
+            predicted.insert(
+                predicted.shape[1], "nn", self._tree.numbers[ends], allow_duplicates=True
+            )
+        return self._rows("predict()").rows.padded(predicted) if newdata is None else predicted
 
     def residuals(self, type: str = "usual") -> pd.Series:
-        """The "usual", "pearson" or "deviance" residuals of the training rows."""
+        """The residuals of the training rows. `resid` is the same.
+
+        Args:
+            type: "usual", "pearson" or "deviance".
+        """
         type = choice("type", type, ("usual", "pearson", "deviance"))
-        frame, target = self._training.frame, self._training.target
-        values = _predictions.residuals(self._tree, target, self._ends, type)
-        return frame.padded(pd.Series(values, frame.index))
+        rows, _, y, time, *_ = self._rows("residuals()")
+        if time is not None and type != "usual":
+            self._warn_once(
+                "As in R, the pearson and deviance residuals of a tree of rates divide by 0, so "
+                "nearly all are infinite or NaN. Use type='usual'."
+            )
+        y = self._required(y, "residuals()")
+        values = _predictions.residuals(self._parameters, y, time, self._ends, type)
+        return rows.padded(rows.series(values))
+
+    resid = residuals
 
     def xpred(
         self,
@@ -164,40 +109,68 @@ class Rpart(Model):
         cp: float | Sequence[float] | None = None,
         return_all: bool = False,
     ) -> pd.DataFrame:
-        """Cross-validated predictions, with a column for each `cp` and folds drawn anew.
+        """Cross-validated predictions, with a column for each `cp`.
 
-        By default there is one `cp` for each row of `cptable`. With `return_all`, each has a
-        column for every fitted value, where the method has several.
+        Args:
+            xval: The number of folds, which are drawn anew, or each row's fold.
+            cp: By default there is one for each row of `cptable`.
+            return_all: Give each `cp` a column for every fitted value, if there are several.
         """
+        fit, tree = self._parameters, self._tree
         if cp is None:
-            values = _predictions.typical_complexities(self._table.columns[0])
+            values = typical_complexities(fit.table.columns[0])
         else:
             values = finite_numbers("cp", cp).ravel()
-        xval, return_all = checked_xval(xval), flag("return_all", return_all)
-        return _predictions.cross_validated(self._training, xval, values, return_all)
+        xval, return_all = checked_xval("xval", xval), flag("return_all", return_all)
+        variables, response = self._required(self._training, "xpred()")
+        if fit.given.get("cost") is not None:
+            self._warn_once("As in R, xpred() grows its trees without the fit's cost.")
+        rows, target = (
+            self._rows("xpred()").rows,
+            Target(tree.method, response, fit.parms, tree.classes),
+        )
+        problem = Problem(variables, tree.predictors, target, fit.control)
+        folds = draw_folds(xval, rows.omitted)
+        return _predictions.cross_validated(problem, folds, values, return_all, rows.index)
 
-    def prune(self, cp: float) -> "Rpart":
-        """The tree without the splits whose complexity is at most `cp`."""
-        cp = number("cp", cp)
-        weak = self._tree.is_inner & (self._tree.complexities <= cp)
+    def prune(self, cp: float) -> Self:
+        """The tree without its weak splits.
+
+        Args:
+            cp: The splits whose complexity is at most this are removed.
+        """
+        cp, fit = number("cp", cp), self._parameters
+        weak = fit.tree.is_inner & (fit.tree.complexities <= cp)
         if not weak.any():
             return self
-        call, tree = self._call.then("prune", cp=cp), self._tree.without_splits(weak)
-        return Rpart(call, self._training, tree, self._table.pruned(cp), self._reached)
+        tree, table = fit.tree.without_splits(weak), fit.table.pruned(cp)
+        pruned = replace(fit, tree=tree, table=table, importance=None)
+        return type(self)(self._call.then("prune", cp=cp), pruned, self._observed, self._training)
 
-    def snip(self, toss: int | Sequence[int]) -> "Rpart":
-        """The tree in which the nodes with these numbers are leaves."""
-        numbers = self._known_nodes("toss", toss)
+    def snip(self, toss: int | Sequence[int]) -> Self:
+        """The tree without some subtrees.
+
+        Args:
+            toss: The numbers of the nodes that become leaves.
+        """
+        numbers, fit = self._known_nodes("toss", toss), self._parameters
         if not numbers:
             return self
-        tree = self._tree.without_splits(np.isin(self._tree.numbers, numbers))
+        tree = fit.tree.without_splits(np.isin(fit.tree.numbers, numbers))
+        snipped = replace(fit, tree=tree, importance=self._importance().to_dict())
         call = self._call.then("snip.rpart", toss=numbers)
-        return Rpart(call, self._training, tree, self._table, self._reached, self._credited)
+        return type(self)(call, snipped, self._observed, self._training)
 
     def path(
         self, nodes: int | Sequence[int], pretty: int | None = 0, print_it: bool = True
     ) -> dict[int, list[str]]:
-        """The conditions from the root to each of these nodes; they are also printed."""
+        """The conditions from the root to some nodes.
+
+        Args:
+            nodes: Their numbers.
+            pretty: As in `labels`.
+            print_it: Whether to print the conditions too.
+        """
         labels = self.labels(pretty=pretty)
         paths = {
             node: [labels[node >> up] for up in reversed(range(node.bit_length()))]
@@ -211,27 +184,18 @@ class Rpart(Model):
     def labels(
         self, digits: int = 4, minlength: int = 1, pretty: Any = ..., collapse: bool = True
     ) -> Any:
-        """The condition that leads to each node, or without `collapse` those that leave it.
+        """The condition that leads to each node.
 
-        Levels are letters if `minlength` is 1, in full if it is 0, and otherwise abbreviated.
-        `pretty` is R's older name for it, in which None means 1, True 4, and any number 0.
+        Args:
+            digits: Those of the cuts.
+            minlength: Levels are letters if it is 1, in full if it is 0, and else abbreviated.
+            pretty: R's older name for it, in which None means 1, True 4, and any number 0.
+            collapse: If False, the two conditions that leave each node instead.
         """
-        if isinstance(pretty, bool | np.bool_):
-            minlength = 4 if pretty else 0
-        elif pretty is None:
-            minlength = 1
-        elif pretty is not ...:
-            number("pretty", pretty)
-            minlength = 0
-        tree, digits = self._tree, _digits(digits)
-        minlength = whole_number("minlength", minlength, 0)
+        tree, digits, minlength = self._tree, _digits(digits), label_length(minlength, pretty)
         if flag("collapse", collapse):
             return pd.Series(node_labels(tree, digits, minlength), tree.numbers)
         return pd.DataFrame(side_labels(tree, digits, minlength), tree.numbers, ["left", "right"])
-
-    def rules(self) -> pd.Series:
-        """For each leaf's number, the conditions that lead to it, as an R expression."""
-        return leaf_rules(bare_view(self._tree))
 
     def print(
         self,
@@ -241,11 +205,18 @@ class Rpart(Model):
         digits: int = 7,
         nsmall: int | None = None,
     ) -> None:
-        """Print the tree as `print(model)` does, but with the options of R's `print`."""
+        """Print the tree as `print(model)` does, but with the options of R's `print`.
+
+        Args:
+            minlength: As in `labels`.
+            spaces: The indent of each depth.
+            cp: Prune at this complexity first.
+            digits: The significant digits.
+            nsmall: The fewest decimals of a probability; by default `digits`.
+        """
         digits = _digits(digits)
         text = tree_text(
-            self._tree if cp is None else self.prune(cp)._tree,
-            self._training,
+            (self if cp is None else self.prune(cp))._parameters,
             minlength=whole_number("minlength", minlength, 0),
             spaces=whole_number("spaces", spaces, 0, 80),
             digits=digits,
@@ -254,53 +225,128 @@ class Rpart(Model):
         print(text)
 
     def printcp(self, digits: int = 5) -> None:
-        """Print the table of complexities."""
-        call = self._call.echo()
-        print(cptable_text(self._tree, self._table, self._training, call, _digits(digits)))
+        """Print the table of complexities.
 
-    def summary(self, cp: float = 0, digits: int = 7) -> Printout:
-        """A report on every node and its splits, down to the complexity `cp`."""
-        cp, digits = number("cp", cp), _digits(digits)
-        lines = ["Call:", self._call.echo(), f"  {size_line(self._training.frame)}", ""]
-        lines += table_lines(self._table, digits)
-        lines += importance_lines(_components.importance(self._credited, self.method))
-        lines += NodeReports(self._tree, self._training.target, cp, digits).lines()
-        return Text("\n".join([*lines, ""]))
-
-    def plot(
-        self, *, type: int = 2, extra: int | str = "auto", digits: int = 2, ax: "Axes | None" = None
-    ) -> "Axes":
-        """Draw the tree as R's `rpart.plot` does.
-
-        `type` 0 labels the leaves, 1 and 2 all nodes, and 3 and 4 do the same with a condition on
-        each branch. `extra` adds counts (1), the correct (2) or wrong (3) rows, all probabilities
-        (4), the second class's (6) or the fitted class's (8), and with 100 more the share of rows.
+        Args:
+            digits: The significant digits.
         """
-        from rparity._core.trees.boxes import draw_boxes
+        print(cptable_text(self._parameters, self._call.echo(), _digits(digits)))
 
-        view, legend = pictured(self._tree, self._training, extra, _digits(digits))
-        return draw_boxes(view, ax, type=type, legend=legend)
+    def summary(
+        self, cp: float = 0, digits: int = 7, file: str | os.PathLike[str] | None = None
+    ) -> Printout:
+        """A report on every node and its splits.
+
+        Args:
+            cp: Leave out the splits whose complexity is at most this.
+            digits: The significant digits.
+            file: Also write the report to this file.
+        """
+        fit, cp, digits = self._parameters, number("cp", cp), _digits(digits)
+        lines = ["Call:", self._call.echo(), f"  {size_line(fit)}", ""]
+        lines += [*table_lines(fit.table, digits), *importance_lines(self._importance())]
+        text = "\n".join([*lines, *NodeReports(fit.tree, cp, digits).lines(), ""])
+        if file is not None:
+            replace_file(Path(file), f"{text}\n".encode())
+        return Text(text)
+
+    def plot(self, *, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the tree as `rpart_plot` does. R's own `plot` draws no labels before `text`.
+
+        Args:
+            ax: The axes; by default those of a new figure.
+            options: Those of `rpart_plot`, which include those of R's `plot.rpart`.
+        """
+        return _plots.rpart_plot(self, ax=ax, **options)
+
+    def text(
+        self,
+        *,
+        splits: bool = True,
+        all: bool = False,
+        pretty: Any = ...,
+        digits: int = 4,
+        use_n: bool = False,
+        fancy: bool = False,
+        minlength: int = 1,
+        ax: "Axes | None" = None,
+        **options: Any,
+    ) -> "Axes":
+        """Give the picture of the last `plot()` the plain labels of R's `text.rpart`.
+
+        Args:
+            splits: Whether to write the conditions.
+            all: Label every node, and not only the leaves.
+            pretty: As in `labels`.
+            digits: The significant digits.
+            use_n: Add the number of rows, by class or with the events.
+            fancy: Put each node in a box, and a condition on each branch.
+            minlength: As in `labels`.
+            ax: Other axes to draw on.
+            options: Those of `rpart_plot`, such as `cex` and `col`.
+        """
+        conditions = self.labels(digits, minlength, pretty).tolist()
+        type = 4 if flag("fancy", fancy) else int(flag("all", all))
+        shown = conditions if flag("splits", splits) else [""] * len(conditions)
+        return _plots.draw_plain(self, shown, type, digits, flag("use_n", use_n), ax, options)
 
     def plotcp(
-        self, *, minline: bool = True, upper: str = "size", ax: "Axes | None" = None
+        self,
+        *,
+        minline: bool = True,
+        lty: int | str = 3,
+        col: int | str = 1,
+        upper: str = "size",
+        main: str | None = None,
+        ax: "Axes | None" = None,
     ) -> "Axes":
         """Plot the cross-validated error against the complexity.
 
-        `minline` marks one standard error above the least error. The top axis shows the "size" of
-        the trees, their "splits", or "none".
+        Args:
+            minline: Whether a line marks one standard error above the least error.
+            lty: That line's type, as in R.
+            col: Its colour.
+            upper: The top axis shows the "size" of the trees, their "splits", or "none".
+            main: The title.
+            ax: The axes; by default those of a new figure.
         """
-        from rparity.rpart._cp_plot import draw_cptable
-
         upper = choice("upper", upper, ("size", "splits", "none"))
-        return draw_cptable(self._table, flag("minline", minline), upper, ax)
+        line = (lty, col) if flag("minline", minline) else None
+        return _plots.draw_cptable(self._parameters.table, line, upper, main, ax)
 
-    def _probes(self) -> list[Probe]:
-        from rparity.rpart._probes import probes
+    def rsq(self, *, ax: "Sequence[Axes] | None" = None) -> "Sequence[Axes]":
+        """Print the complexities, and plot R² and the error by the number of splits.
 
-        return probes(self)
+        Args:
+            ax: Two axes; by default those of a new figure.
+        """
+        axes = _plots.draw_fit(self._parameters.table, ax)
+        self.printcp()
+        if self.method != "anova":
+            warn("rsq() may not be applicable for this method")
+        return axes
+
+    def meanvar(
+        self,
+        *,
+        xlab: str = "ave(y)",
+        ylab: str = "ave(deviance)",
+        log: str = "",
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Plot each leaf's number at its mean and its variance, for the method "anova".
+
+        Args:
+            xlab: The label of the horizontal axis.
+            ylab: That of the vertical one.
+            log: The axes that are logarithmic: "x", "y" or "xy".
+            ax: The axes; by default those of a new figure.
+        """
+        log = choice("log", log, ("", "x", "y", "xy", "yx"), abbreviated=False)
+        return _plots.draw_leaf_variances(self._tree, xlab, ylab, log, ax)
 
     def _text(self) -> str:
-        return tree_text(self._tree, self._training, minlength=0, spaces=2, digits=7, nsmall=7)
+        return tree_text(self._parameters, minlength=0, spaces=2, digits=7, nsmall=7)
 
     def _known_nodes(self, name: str, nodes: Any) -> list[int]:
         numbers = finite_numbers(name, nodes).ravel()

@@ -1,7 +1,6 @@
 """The function `rpart`."""
 
 import copy
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,21 +8,23 @@ import numpy as np
 
 from rparity._core.arguments import choice, flag, strict
 from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
-from rparity._core.formula.frame import build_frame
+from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.formula.predictors import Predictor
 from rparity._core.formula.request import Request
 from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import held_stream
-from rparity._core.runtime.job import Job
+from rparity._core.regression.records import UsedRows
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._classes import Rpart
+from rparity.rpart._complexities import CpTable, distinct_complexities, relative
 from rparity.rpart._controls import RpartControl, rpart_control
-from rparity.rpart._cptable import CpTable, distinct_complexities
-from rparity.rpart._grower import Grower
-from rparity.rpart._predictors import Predictor, predictors_of
-from rparity.rpart._target import METHODS, finite_numbers, target_of
-from rparity.rpart._training import Training
-from rparity.rpart._tree import Tree
+from rparity.rpart._grower import Grower, Problem
+from rparity.rpart._inputs import used_predictors
+from rparity.rpart._kernels.layout import Store
+from rparity.rpart._methods import METHODS, finite_numbers, target_of
+from rparity.rpart._nodes import Tree
+from rparity.rpart._parts import Observed, Parameters, Training
 from rparity.rpart._validation import Folds, Validation, draw_folds
 
 _R_ORDER = (
@@ -52,6 +53,10 @@ def rpart(
 ) -> Rpart:
     """Fit a tree by recursive partitioning, as R's `rpart` does.
 
+    The method is that of Breiman, Friedman, Olshen and Stone (1984), *Classification and
+    Regression Trees*, as described by Therneau and Atkinson (1997), *An introduction to recursive
+    partitioning using the RPART routines*.
+
     Args:
         formula: Such as `"Survived ~ ."`, without interactions.
         data: A data frame.
@@ -60,13 +65,23 @@ def rpart(
         na_action: By default a row is dropped if it lacks the response or all predictors.
         method: "class", "anova", "poisson" or "exp". By default the response decides: a factor,
             a number, `cbind(time, events)` or `Surv(time, status)`.
-        model: Accepted for R's sake, like `x` and `y`. The components of these names are always
-            there, and cost nothing until they are used.
+        model: Accepted for R's sake. It changes nothing.
+        x: Likewise; a fitted tree always has its `x`.
+        y: Likewise; a fitted tree always has its `y`.
         parms: For "class", any of `prior`, `loss` (a row for each true class) and `split` ("gini"
             or "information"). For rates, `shrink` and `method` ("deviance" or "sqrt").
         control: The result of `rpart_control`, whose arguments can also be given directly.
         cost: For each predictor, a number by which its improvements are divided.
         env: Values of names that the formula uses and the data lack.
+        controls: The arguments of `rpart_control`.
+
+    Returns:
+        The tree. Its cross-validation has drawn R's folds from the random stream.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> rpart("Species ~ .", datasets.iris()).frame["var"].tolist()
+        ['Petal.Length', '<leaf>', 'Petal.Width', '<leaf>', '<leaf>']
     """
     settings = resolve_control(rpart, rpart_control, RpartControl, control, controls)
     for name, value in {"model": model, "x": x, "y": y}.items():
@@ -76,41 +91,66 @@ def rpart(
         formula, data, weights=weights, subset=subset, na_action=na_action, env=env
     )
     frame = build_frame(request, "na.rpart")
-    predictors = predictors_of(frame)
+    frame.warn_if_response_is_a_term()
+    predictors = used_predictors(frame.terms, frame.replay)
+    if not frame.terms.intercept:
+        first = frame.name(frame.terms.labels[0])
+        warn(f"As in R, `- 1` in the formula drops the first predictor, {first}.", RQuirkWarning)
     target = target_of(frame, method, parms)
     costs = None if cost is None else _costs(cost, predictors)
-    training = Training(frame, predictors, target, settings, costs)
+    problem = Problem(frame.variables, predictors, target, settings, costs)
 
     arguments: dict[str, Any] = {"method": method, "parms": copy.deepcopy(parms), "cost": costs}
     arguments |= settings._r_arguments() if control is None else {"control": settings}
     with held_stream() as draws:
         folds = draw_folds(settings.xval, frame.omitted)
     call = Call("rpart", "rpart", request, arguments, _R_ORDER, draws, frame.made_factors)
-    tree, table, reached = _fitted(training, folds if folds.size > 1 else folds._replace(size=0))
+    grown = _grown(problem, folds if folds.size > 1 else folds._replace(size=0))
     if folds.size > 1:
-        _warn_of_odd_errors(training)
-    return Rpart(call, training, tree, table, reached)
+        _warn_of_odd_errors(problem)
+    return model_of(call, frame, problem, *grown)
 
 
-def _fitted(training: Training, folds: Folds) -> tuple[Tree, CpTable, Ints]:
-    with Job("rpart", len(training.frame) * max(1, folds.size)) as job:
-        grower = Grower(training, 1 + folds.size, job)
+def model_of(
+    call: Call, frame: ModelFrame, problem: Problem, store: Store, table: CpTable, reached: Ints
+) -> Rpart:
+    """The model of a tree as growth leaves it."""
+    target, nodes = problem.target, store.nodes.copy()
+    nodes["complexity"] = relative(nodes["complexity"], nodes)
+    store = store._replace(nodes=nodes, values=target.in_full(store.values))
+    parameters = Parameters(
+        tree=Tree(store, problem.predictors, target.method, target.classes),
+        table=table,
+        replay=frame.replay,
+        control=problem.control,
+        parms=target.parms,
+        given={name: call.arguments.get(name) for name in ("method", "parms", "cost")},
+        omitted=len(frame.omitted) - len(frame),
+    )
+    y, time = target.response.y, target.response.time if target.has_rates else None
+    observed = Observed(UsedRows.of(frame), reached, y, time, frame.response, frame.weights)
+    inputs = {p.label: frame.variables[p.label] for p in problem.predictors}
+    return Rpart(call, parameters, observed, Training(inputs, target.response))
+
+
+def _grown(problem: Problem, folds: Folds) -> tuple[Store, CpTable, Ints]:
+    with problem.job("rpart", folds.size) as job:
+        grower = Grower(problem, job)
         validation = Validation(grower, folds)
-        results: list[Any] = grower.map(
+        results: list[Any] = job.map(
             lambda plan: validation.grow(plan) if plan else grower.grow_whole(),
             [None, *validation.plans],
         )
         (whole, reached), *grown_folds = results
-        tree = Tree(whole.store, training.predictors)
-        complexities = distinct_complexities(tree, grower.alpha)
+        nodes = whole.store.nodes
+        complexities = distinct_complexities(nodes, grower.alpha)
         errors = np.zeros((2 if folds.size else 0, len(complexities)))
-        if folds.size and tree.inner:
-            score = functools.partial(validation.errors, grown_folds, whole.largest)
-            [errors] = grower.map(score, [complexities])
-    return tree, CpTable.of(tree, complexities, errors), reached
+        if folds.size and len(nodes) > 1:
+            errors = job.run(lambda: validation.errors(grown_folds, whole.largest, complexities))
+    return whole.store, CpTable.of(nodes, complexities, errors), reached
 
 
-def _costs(cost: Any, predictors: list[Predictor]) -> Floats:
+def _costs(cost: Any, predictors: tuple[Predictor, ...]) -> Floats:
     costs = finite_numbers("cost", cost)
     if costs.shape != (len(predictors),) or (costs <= 0).any():
         raise ArgumentError(
@@ -120,17 +160,16 @@ def _costs(cost: Any, predictors: list[Predictor]) -> Floats:
     return costs
 
 
-def _warn_of_odd_errors(training: Training) -> None:
-    loss = training.target.response.loss
+def _warn_of_odd_errors(problem: Problem) -> None:
+    loss = problem.target.response.loss
     if (loss != loss.T).any():
         warn(
             "As in R, xerror and xstd use the transposed loss matrix, unlike the tree and its "
             "rel error. For the losses as given, score the predictions of xpred().",
             RQuirkWarning,
         )
-    variables = training.frame.variables
-    if training.control.usesurrogate < 2 and any(
-        variables[predictor.label].missing().any() for predictor in training.predictors
+    if problem.control.usesurrogate < 2 and any(
+        problem.variables[predictor.label].missing().any() for predictor in problem.predictors
     ):
         warn(
             "As in R, with usesurrogate below 2, xerror and xstd charge a row that gets stuck at "

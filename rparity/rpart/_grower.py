@@ -1,15 +1,19 @@
 """Grows trees on the rows of one fit: the tree itself, and one for each fold."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from rparity._core.errors import DataError
+from rparity._core.formula.predictors import Predictor
 from rparity._core.runtime.job import Job
 from rparity._core.trees.limits import check_subset_search
-from rparity._core.values.arrays import Bools, Ints
+from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.vector import Vector
+from rparity.rpart._controls import RpartControl
+from rparity.rpart._inputs import Columns
 from rparity.rpart._kernels.entries import (
     ROW,
     SORT_STACK,
@@ -18,7 +22,7 @@ from rparity.rpart._kernels.entries import (
     sort_with_any_ties,
 )
 from rparity.rpart._kernels.growth import grow
-from rparity.rpart._kernels.records import (
+from rparity.rpart._kernels.layout import (
     NODE,
     PROGRESS,
     SPLIT,
@@ -29,15 +33,12 @@ from rparity.rpart._kernels.records import (
     Store,
 )
 from rparity.rpart._kernels.summaries import summarise
-from rparity.rpart._predictors import Columns, Predictor
-from rparity.rpart._training import Training
+from rparity.rpart._methods import Target
 
 # Each tree in growth has its own copy of the orders. Beyond two trees, they must fit in this.
 _BYTES_FOR_COPIES = 2**27
 _FIRST_NODES = 64
 _WORK_FOR_THREADS = 200_000  # in cells of data, over all trees
-
-Result = TypeVar("Result")
 
 
 class Grown(NamedTuple):
@@ -48,30 +49,51 @@ class Grown(NamedTuple):
     smallest_used: float  # the smallest improvement of a primary split
 
 
+class Problem(NamedTuple):
+    """The checked arguments of a fit."""
+
+    variables: Mapping[str, Vector]
+    predictors: tuple[Predictor, ...]
+    target: Target
+    control: RpartControl
+    cost: Floats | None = None
+
+    def job(self, label: str, folds: int) -> Job:
+        """The job of growing about as many trees as there are folds, or else one."""
+        rows, classes, trees = len(self.target.response.y), self.target.class_count, max(1, folds)
+        if rows > ROW:
+            raise DataError(f"rpart takes at most {ROW:,} rows, not {rows:,}.")
+        work = rows * len(self.predictors) * max(1, classes - 1)
+        if classes > 2 and rows >= self.control.minsplit:
+            work += self._subsets_to_search()
+        return Job(label, rows * trees, brief=work * trees < _WORK_FOR_THREADS)
+
+    def _subsets_to_search(self) -> int:
+        subsets = 0
+        for predictor in self.predictors:
+            if predictor.is_unordered:
+                codes = predictor.split_values(self.variables)
+                scored = codes[(codes >= 0) & (self.target.response.weights > 0)]
+                levels = int(np.count_nonzero(np.bincount(scored)))
+                check_subset_search(predictor.name, levels)
+                subsets += 2**levels
+        return subsets
+
+
 class Grower:
     """Sorts the predictors once; `grow` may then run on several threads."""
 
-    def __init__(self, training: Training, trees: int, job: Job) -> None:
-        frame, predictors, target, control, cost = training
-        if len(frame) > ROW:
-            raise DataError(f"rpart takes at most {ROW:,} rows, not {len(frame):,}.")
+    def __init__(self, problem: Problem, job: Job) -> None:
+        variables, predictors, target, control, cost = problem
         self.target, self.control, self.job = target, control, job
-        self.columns = Columns(predictors, frame.variables)
+        self.columns = Columns(predictors, variables)
         if cost is not None:
             self.columns.records["cost"] = cost
-        work = len(frame) * len(predictors) * max(1, target.class_count - 1)
-        if target.class_count > 2 and len(frame) >= control.minsplit:
-            work += self._subsets_to_search(predictors)
-        self._is_quick = work * trees < _WORK_FOR_THREADS
         self._orders = self._sorted_orders()
         self._turns = threading.Semaphore(max(2, _BYTES_FOR_COPIES // self._orders.nbytes))
         self.response = target.response_for(slice(None))
         self.root_risk = summarise(self.response, self._orders[0], np.empty(target.width))[1]
         self.alpha = control.cp * self.root_risk
-
-    def map(self, task: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
-        """Run tasks on the job's threads, unless they are over before threads would pay."""
-        return list(map(task, items)) if self._is_quick else self.job.map(task, items)
 
     def grow_whole(self) -> tuple[Grown, Ints]:
         """The tree on all rows, and the number of the deepest node that each row entered."""
@@ -83,16 +105,6 @@ class Grower:
     def grow_fold(self, chosen: Bools, alpha: float, largest: float) -> Grown:
         """A tree that only has to route rows, after improvements of up to `largest`."""
         return self._grow(chosen, self._rules(1, alpha)._replace(only_routes=True), largest)[0]
-
-    def _subsets_to_search(self, predictors: Sequence[Predictor]) -> int:
-        subsets = 0
-        for predictor, codes in zip(predictors, self.columns.arrays, strict=True):
-            if predictor.is_unordered:
-                scored = codes[(codes >= 0) & (self.target.response.weights > 0)]
-                levels = int(np.count_nonzero(np.bincount(scored)))
-                check_subset_search(predictor.name, levels)
-                subsets += 2**levels
-        return subsets
 
     def _sorted_orders(self) -> Ints:
         """Row order, which all unordered factors use, and then each other predictor's order."""
@@ -111,7 +123,7 @@ class Grower:
             stack = np.empty(SORT_STACK, np.int64)
             return sort_entries(arrays[place].copy(), orders[0], line, stack)
 
-        records["has_gaps"][cut] = self.map(sort, cut.tolist())
+        records["has_gaps"][cut] = self.job.map(sort, cut.tolist())
         for place in np.flatnonzero(records["levels"]):
             records["has_gaps"][place] = arrays[place].min() < 0
         return orders

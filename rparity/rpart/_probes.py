@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from rparity._core.model.probe import Probe, labels, next_draw, numbers, text
-from rparity.rpart import Rpart
+from rparity._core.model.probe import Probe, labels, next_draw, numbers, public, text
 
 _FRAME = ["n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate"]
 # R reads too many columns for "prob" if the last levels of the response do not occur.
 _PROBABILITIES = "{{k <- (ncol(m$frame$yval2) - 2) / 2; {}[, 1 + k + 1:k, drop = FALSE]}}"
 
 
-def probes(model: Rpart) -> list[Probe]:
+def probes(model: Any) -> list[Probe]:
     """The tree's structure, numbers, predictions, texts and random draws."""
     frame = model.frame
     found = [
@@ -47,23 +46,26 @@ def probes(model: Rpart) -> list[Probe]:
     # R cannot summarise a root without risk.
     if not np.isnan(frame["complexity"].iloc[0]):
         found.append(text("summary", "summary(m)", model.summary))
+    by_row = ("where", "residuals", "predictions", "classes", "probabilities")
+    found = [probe if probe.name in by_row else public(probe)[0] for probe in found]
     return [*found, next_draw(model._call)]
 
 
-def _predictions(model: Rpart) -> list[Probe]:
+def _predictions(model: Any) -> list[Probe]:
     # Rows that the fit left out may have levels that it does not know.
-    frame, data = model._training.frame, model._call.request.data
-    has_strings = any(vector.kind == "character" for vector in frame.variables.values())
-    if has_strings and len(frame) < len(data):
+    _, *inputs = model._parameters.replay.recipes.values()
+    data = model._call.request.data
+    has_strings = any(recipe.template.kind == "character" for recipe in inputs)
+    if has_strings and len(model.where) < len(data):
         return _predicted(model, "predict(m{})", None)
     return _predicted(model, "predict(m, data{})", data)
 
 
-def _predicted(model: Rpart, r: str, data: Any) -> list[Probe]:
+def _predicted(model: Any, r: str, data: Any) -> list[Probe]:
     vector = r.format(', type = "vector"')
     found = [numbers("predictions", vector, lambda: model.predict(data, "vector"))]
     if model.method == "class":
-        classes = model._training.target.class_count
+        classes = model._tree.class_count
         found += [
             labels("classes", r.format(', type = "class"'), lambda: model.predict(data, "class")),
             numbers(

@@ -7,11 +7,9 @@ from rparity._core.values.arithmetic import long_sum, round_to
 from rparity._core.values.arrays import Ints
 from rparity._core.values.format import format_g, format_numbers
 from rparity._core.values.layout import named_vector_lines, pad, pad_together, text_width, widest
-from rparity.rpart._components import full_values
-from rparity.rpart._kernels.records import LEFT, Record, Records
-from rparity.rpart._target import Target
+from rparity.rpart._kernels.layout import LEFT, Record, Records
+from rparity.rpart._nodes import Tree
 from rparity.rpart._text import rounded_together
-from rparity.rpart._tree import Tree
 
 _NARROW_SPLIT = 25
 _SIDE_LETTERS = np.array(["-", "L", "R"])
@@ -30,8 +28,8 @@ def importance_lines(importance: pd.Series) -> list[str]:
 class NodeReports:
     """A paragraph for each node whose parent's complexity exceeds `cp`."""
 
-    def __init__(self, tree: Tree, target: Target, cp: float, digits: int) -> None:
-        self._tree, self._target, self._cp, self._digits = tree, target, cp, digits
+    def __init__(self, tree: Tree, cp: float, digits: int) -> None:
+        self._tree, self._cp, self._digits = tree, cp, digits
         shown = tree.complexities[tree.nodes["parent"]] > cp
         shown[0] = True
         self._shown: Ints = np.flatnonzero(shown)[np.argsort(tree.numbers[shown])]
@@ -47,7 +45,7 @@ class NodeReports:
     def lines(self) -> list[str]:
         """All paragraphs, in the order of the nodes' numbers."""
         tree, lines = self._tree, []
-        fitted = self._class_lines() if self._target.method == "class" else self._mean_lines()
+        fitted = self._class_lines() if self._tree.method == "class" else self._mean_lines()
         for position, own_lines in zip(self._shown.tolist(), fitted, strict=True):
             node, complexity = tree.nodes[position], tree.complexities[position]
             heading = f"Node number {node['number']}: {node['rows']} observations"
@@ -66,7 +64,7 @@ class NodeReports:
         lines = []
         for own, mean_risk in zip(values, nodes["risk"] / nodes["weight"], strict=True):
             fitted, risk = format_g(own[0], self._digits), format_g(mean_risk, self._digits)
-            if self._target.has_rates:
+            if self._tree.has_rates:
                 events = format_g(own[1])
                 lines.append(f"  events={events},  estimated rate={fitted} , mean deviance={risk} ")
             else:
@@ -74,9 +72,9 @@ class NodeReports:
         return [[line] for line in lines]
 
     def _class_lines(self) -> list[list[str]]:
-        tree, classes, digits = self._tree, self._target.class_count, self._digits
-        values = full_values(tree, self._target)[self._shown]
-        names = pad_together([self._target.levels[int(code) - 1] for code in values[:, 0]])
+        tree, classes, digits = self._tree, self._tree.class_count, self._digits
+        values = tree.store.values[self._shown]
+        names = pad_together([self._tree.levels[int(code) - 1] for code in values[:, 0]])
         total = tree.nodes["weight"][0]
         with np.errstate(invalid="ignore"):
             losses = tree.nodes["risk"][self._shown] / (total * values[:, -1])

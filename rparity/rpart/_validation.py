@@ -13,7 +13,7 @@ from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rpart._controls import Xval
 from rparity.rpart._grower import Grower, Grown
 from rparity.rpart._kernels.errors import Errors, add_errors
-from rparity.rpart._kernels.records import NOISE, NOWHERE, RIGHT
+from rparity.rpart._kernels.layout import NOISE, NOWHERE, RIGHT
 from rparity.rpart._kernels.routing import send_down
 from rparity.rpart._kernels.splitting import LARGEST_FINITE
 

@@ -85,15 +85,15 @@ def _spark_seconds(moment: Sql) -> Sql:
     return call("TIMESTAMPDIFF", _word("MICROSECOND"), start, end) / 1e6
 
 
-def _epoch(moment: Sql) -> Sql:
+def _postgres_seconds(moment: Sql) -> Sql:
     return call("DATE_PART", "epoch", moment).cast("DOUBLE PRECISION")
 
 
 DIALECTS = {
     "sqlite": Dialect("sqlite", "DOUBLE PRECISION", None, "TEXT", _sqlite_seconds, 2000, None),
-    "duckdb": Dialect("duckdb", "DOUBLE", "REAL", "TEXT", _epoch),
+    "duckdb": Dialect("duckdb", "DOUBLE", "REAL", "TEXT", lambda moment: call("EPOCH", moment)),
     "postgres": Dialect(
-        "postgres", "DOUBLE PRECISION", "REAL", "TEXT", _epoch, 1600, (ROW, f"({ROW}).*")
+        "postgres", "DOUBLE PRECISION", "REAL", "TEXT", _postgres_seconds, 1600, (ROW, f"({ROW}).*")
     ),
     "spark": Dialect(
         "spark", "DOUBLE", "FLOAT", "STRING", _spark_seconds, packed=("STRUCT(*)", f"{ROW}.*")

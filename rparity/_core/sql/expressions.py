@@ -12,9 +12,15 @@ from sqlglot import exp
 from rparity._core.errors import DataError
 
 _OPERATORS: dict[type[exp.Expression], int] = {
-    exp.Or: 1, exp.And: 2, exp.Not: 3,
+    exp.Or: 1,
+    exp.And: 2,
+    exp.Not: 3,
     **dict.fromkeys([exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Is, exp.In], 4),
-    exp.Add: 5, exp.Sub: 5, exp.Mul: 6, exp.Div: 6, exp.Neg: 7,
+    exp.Add: 5,
+    exp.Sub: 5,
+    exp.Mul: 6,
+    exp.Div: 6,
+    exp.Neg: 7,
 }
 _COMPARISON = 4
 _ATOM = 9

@@ -43,10 +43,10 @@ def floor(query: Query, x: Sql) -> Sql:
 
 
 def truncated(query: Query, x: Sql) -> Sql:
-    """R's `as.integer`."""
+    """The whole number towards 0."""
     x = query.kept(x)
     size = query.kept(floor(query, call("ABS", x)))
-    return case([(size >= 2.0**31, None), (x < 0, -size)], size)
+    return case([(x < 0, -size)], size)
 
 
 def rounded(query: Query, x: Sql, digits: int) -> Sql:
@@ -154,11 +154,16 @@ OF_ONE_NUMBER: dict[str, Callable[[Query, Sql], Sql]] = {
     "log2": _log2,
     "log10": lambda query, x: log(query, x, "LOG10"),
     "log1p": log1p,
+    "plogis": logistic,
+    "qlogis": lambda query, p: log(query, quotient(query, p, 1.0 - p)),
     "sqrt": sqrt,
     "abs": lambda _, x: call("ABS", x),
     "sign": lambda query, x: call("SIGN", x).cast(query.dialect.double),
     "floor": floor,
+    "trunc": truncated,
     "ceiling": lambda query, x: -floor(query, -x),
     "sin": _periodic("SIN"),
     "cos": _periodic("COS"),
+    "tan": _periodic("TAN"),
+    "atan": lambda _, x: call("ATAN", x),
 }

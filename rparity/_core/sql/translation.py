@@ -1,4 +1,4 @@
-"""R's expressions as SQL. What looks across rows, as `mean(x)` does, is refused."""
+"""R's expressions as SQL. They must go row by row, as `across_rows` judges."""
 
 import functools
 import math
@@ -14,9 +14,8 @@ import pandas as pd
 from rparity._core.errors import FormulaError
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.evaluate import Scope
-from rparity._core.formula.operators import binary
+from rparity._core.formula.operators import binary, is_true, one_number, one_text
 from rparity._core.formula.replay import Replay
-from rparity._core.formula.scalars import is_true, one_number, one_text
 from rparity._core.formula.syntax import (
     Argument,
     Chain,
@@ -53,12 +52,17 @@ Matrix = list[Sql]
 # A `Vector` is the same for all rows.
 Value = Numbers | Labels | Matrix | Untyped | Vector
 
-_ACROSS_ROWS = frozenset(["mean", "median", "sd", "var", "min", "max", "sum", "quantile"])
-_SAME_LABELS = frozenset(["as.factor", "as.ordered", "as.character", "relevel", "addNA"])
+_SAME_LABELS = frozenset(
+    ["as.factor", "as.ordered", "as.character", "relevel", "addNA", "droplevels"]
+)
 _MOMENTS = ("date", "datetime")
 _COMPARISONS = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt,
-    "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
 }
 _PLAIN_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
@@ -98,6 +102,8 @@ class Translator:
         """A column of the table, which had the type of `template` in the fit."""
         if template is None:
             return Untyped(name)
+        if template.is_matrix or template.unit:
+            raise FormulaError(f"the column {name!r} holds a matrix or a span of time")
         if not template.is_coded:
             return Numbers(self._read(name, template.kind), template.kind)
         held = "" if template.categories is None else template.categories.dtype.kind
@@ -185,7 +191,7 @@ class Translator:
 
     def _compared(self, sign: str, x: Value, y: Value) -> Sql:
         if isinstance(x, Vector):
-            return self._compared(sign.translate({60: ">", 62: "<"}), y, x)
+            return self._compared(sign.translate(str.maketrans("<>", "><")), y, x)
         if _kind(x) in _MOMENTS and _kind(y) == "character" and isinstance(y, Vector):
             seconds = pd.Timestamp(str(_one_value(y).texts()[0])).timestamp()
             y = Vector(
@@ -218,8 +224,6 @@ class Translator:
 
     def _call(self, call: FunctionCall, constants: Constants) -> Value:
         name, query = call.function, self._query
-        if name in _ACROSS_ROWS:
-            raise FormulaError(f"{name}() looks across the rows; write its value in the formula")
         if name in ("poly", "scale", "ns", "bs"):
             return self._basis(call, constants)
         values = [(key, self.value(part)) for key, part in call.arguments]
@@ -252,12 +256,13 @@ class Translator:
             return self._logical(
                 self.labels(x).is_missing if is_text else self.numbers(x).is_null()
             )
-        if name in ("as.numeric", "as.integer") and isinstance(x, Labels):
+        if name in ("as.numeric", "as.double", "as.integer") and isinstance(x, Labels):
             return Numbers(x.codes(_known_levels(x)).cast(self._query.dialect.double))
-        if name == "as.numeric":
+        if name in ("as.numeric", "as.double"):
             return Numbers(self.numbers(x))
         if name == "as.integer":
-            return Numbers(functions.truncated(self._query, self.numbers(x)))
+            whole = self._query.kept(functions.truncated(self._query, self.numbers(x)))
+            return Numbers(case([((whole > -(2.0**31)) & (whole < 2.0**31), whole)]))
         if name == "as.logical":
             return self._logical(self.numbers(x) != 0)
         if name not in functions.OF_ONE_NUMBER:
@@ -294,8 +299,6 @@ class Translator:
         given, renamed, excluded = _option(levels), _option(labels), _option(others.get("exclude"))
         if excluded is not None and not excluded.missing().all():
             raise FormulaError("SQL cannot exclude levels; give those to keep as levels=")
-        if given is None and renamed is not None:
-            raise FormulaError("labels without levels depend on the other rows; give levels=")
         if given is None:
             return self._of_one_value("as.factor", x)
         old = [text for text in given.texts() if text is not None]
@@ -305,10 +308,7 @@ class Translator:
 
     def _cut(self, call: FunctionCall, x: Value, breaks: Value, **options: Value) -> Value:
         limits = _option(breaks)
-        if limits is None or len(limits) < 2:
-            raise FormulaError(
-                "cut() into a number of intervals looks across the rows; give breaks"
-            )
+        assert limits is not None
         edges, numbers = np.sort(limits.values), self._query.kept(self.numbers(x))
         right = is_true("right", _option(options.get("right")), default=True)
         found = self._at(call, edges[1:] if right else edges[:-1])
@@ -334,8 +334,8 @@ class Translator:
             probe = self._at(call, np.arange(2.0, 30), dict(constants)).values
             if probe[0, 0] == 2:
                 return [functions.power(query, x, k + 1.0) for k in range(probe.shape[1])]
-        if not constants:
-            raise FormulaError(f"within another function, {name}() looks across the rows")
+        if not constants.keys() & {"centres", "center", "knots"}:
+            raise FormulaError(f"SQL has {name}() only of one variable, and as a term of its own")
         if name == "poly":
             return bases.orthogonal_polynomials(query, x, constants)
         if name == "scale":

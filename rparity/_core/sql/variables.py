@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from rparity._core.errors import FormulaError
+from rparity._core.formula.across_rows import across_rows
 from rparity._core.formula.design import Design
-from rparity._core.formula.replay import Replay
+from rparity._core.formula.replay import Replay, without_coding
 from rparity._core.formula.syntax import Expression, Name
 from rparity._core.sql.expressions import Sql, Term, call, looked_up, sql
 from rparity._core.sql.query import Query
@@ -88,6 +89,9 @@ class Variables:
 
     def _value(self, label: str) -> Value:
         expression, constants, template = self._replay.recipes[label]
+        if across_rows(self._replay, [label]):
+            raise FormulaError("its value for a row depends on the other rows")
+        expression = without_coding(expression)
         if isinstance(expression, Name) and label not in self._replay.untyped:
             stored = self._replay.columns.get(expression.name, template)
             return self._translator.column(expression.name, stored)

@@ -76,15 +76,24 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.8)) -> Axes
     return ax
 
 
+def add_titles(ax: Axes, main: str | None, sub: str | None = None, cex_main: float = 1.2) -> None:
+    """R's `main` above the axes, and `sub` below."""
+    if main is not None:
+        ax.set_title(plain(main).strip("\n"), fontweight="bold", fontsize=FONT_SIZE * cex_main)
+    if sub is not None:
+        ax.text(0.5, 0, plain(sub), transform=ax.transAxes, ha="center", va="top")
+
+
 class Canvas:
     """Axes whose x runs right and y down, both from 0. Later shapes cover earlier ones."""
 
-    def __init__(self, ax: Axes | None, width: float, height: float) -> None:
-        extent = width + 2 * _MARGIN, height + 2 * _MARGIN
+    def __init__(self, ax: Axes | None, width: float, height: float, margin: float = 0) -> None:
+        blank = _MARGIN + margin * width / 2
+        extent = width + 2 * blank, height + 2 * blank
         inches_per_point = min(1.15 / _POINTS_PER_INCH, _LARGEST_INCHES / max(extent))
         across, down = (max(2.0, side * inches_per_point) for side in extent)
         self.ax = axes_or_new(ax, (across, down))
-        self.ax.set(xlim=(-_MARGIN, width + _MARGIN), ylim=(height + _MARGIN, -_MARGIN))
+        self.ax.set(xlim=(-blank, width + blank), ylim=(height + blank, -blank))
         self.ax.set_aspect("equal")
         self.ax.set_axis_off()
         self._layer = 0
@@ -92,7 +101,8 @@ class Canvas:
     def line(self, points: Sequence[Point], width: float = 0.9, **style: Any) -> None:
         """A line through the points."""
         xs, ys = zip(*points, strict=True)
-        self.ax.add_line(Line2D(xs, ys, color=INK, linewidth=width, zorder=self._next(), **style))
+        style = {"color": INK} | style
+        self.ax.add_line(Line2D(xs, ys, linewidth=width, zorder=self._next(), **style))
 
     def rectangle(self, corner: Point, width: float, height: float, fill: str = "none") -> None:
         """An outlined rectangle, to the right of and below `corner`."""
@@ -101,7 +111,8 @@ class Canvas:
     def box(self, centre: Point, size: Point, fill: str, radius: float, edge: str = INK) -> None:
         """A rectangle with round corners."""
         corner = centre[0] - size[0] / 2, centre[1] - size[1] / 2
-        shape = f"round,pad=0,rounding_size={radius}"
+        radius = min(radius, *(side / 2 for side in size))
+        shape = f"round,pad=0,rounding_size={radius}" if radius else "square,pad=0"
         self.ax.add_artist(FancyBboxPatch(corner, *size, shape, **self._outline(fill, 0.9, edge)))
 
     def oval(self, centre: Point, size: Point) -> None:
@@ -114,10 +125,18 @@ class Canvas:
             text = _ScaledText(place, label, ha=align, zorder=self._next(), **style)
             self.ax.add_artist(text).set(clip_on=False, in_layout=False)
 
-    def write_over_lines(self, centre: Point, label: Label) -> None:
-        """Text on a white ground, which hides what is beneath."""
-        self.box(centre, (label.width + 6, label.height + 1), "white", 2, edge="none")
-        self.write(centre, label)
+    def write_over_lines(
+        self,
+        centre: Point,
+        label: Label,
+        ink: str = INK,
+        fill: str = "white",
+        edge: str = "none",
+        radius: float = 2,
+    ) -> None:
+        """Text on a ground that hides what is beneath."""
+        self.box(centre, (label.width + 6, label.height + 1), fill, radius, edge)
+        self.write(centre, label, color=ink)
 
     def _outline(self, fill: str, width: float, edge: str = INK) -> dict[str, Any]:
         return {"facecolor": fill, "edgecolor": edge, "linewidth": width, "zorder": self._next()}

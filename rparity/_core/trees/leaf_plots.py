@@ -11,9 +11,9 @@ from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, wrapped
 from rparity._core.trees.picture import Bars, BoxPlot, Curve, Panel
 from rparity._core.values.format import format_number
 
-_TICK_FONT = 0.72 * FONT_SIZE
+_TICK_FONT = 0.8 * FONT_SIZE
 _TICK_LENGTH = 3.0
-_FRAME_HEIGHT = 105.0
+_FRAME_HEIGHT = 160.0
 _TOP_MARGIN = 5.0
 _CIRCLES: dict[str, Any] = {"ls": "", "marker": "o", "ms": 2.5, "mew": 0.5, "fillstyle": "none"}
 
@@ -23,7 +23,7 @@ class LeafPlot:
 
     def __init__(self, low: float, high: float, frame_width: float, footer: float) -> None:
         self._low, self._high, self._frame_width = low, high, frame_width
-        self._ticks = _ticks(low, high, 5)
+        self._ticks = _ticks(low, high, 8)
         self._side = max(label.width for _, label in self._ticks) + 2 * _TICK_LENGTH
         # The frame is centred under its branch, so the axis needs room on both sides.
         self.width = frame_width + 2 * self._side - _TICK_LENGTH
@@ -51,8 +51,8 @@ class _StackedBar(LeafPlot):
     """Two classes: the first on top, each named at its end of the bar."""
 
     def __init__(self, classes: Sequence[str]) -> None:
-        super().__init__(0, 1, 42, 4)
-        self._names = [Label(wrapped([name], 10)[:2], _TICK_FONT) for name in classes]
+        super().__init__(0, 1, 64, 4)
+        self._names = [Label(wrapped([name], 14)[:2], _TICK_FONT) for name in classes]
         self.width += 2 * max(0, max(name.height for name in self._names) + 2 - self._side)
 
     def _draw_inside(self, canvas: Canvas, left: float, top: float, panel: Bars) -> None:
@@ -71,7 +71,7 @@ class _Bars(LeafPlot):
     def __init__(self, classes: Sequence[str]) -> None:
         self._names = [Label((_shortened(name),), _TICK_FONT) for name in classes]
         longest = max(name.width for name in self._names)
-        self._slot = max(12.0, 66 / len(classes))
+        self._slot = max(14.0, 100 / len(classes))
         self._upright = longest > self._slot - 2
         footer = 6 + (longest if self._upright else self._names[0].height)
         super().__init__(0, 1.1, self._slot * len(classes) + 4, footer)
@@ -91,7 +91,7 @@ class _Box(LeafPlot):
         values = np.concatenate([_observed(panel)[0] for panel in panels])
         low, high = (values.min(), values.max()) if len(values) else (0, 0)
         margin = (high - low) / 10 or abs(high) / 10 or 1
-        super().__init__(low - margin, high + margin, 54, 4)
+        super().__init__(low - margin, high + margin, 76, 4)
 
     def _draw_inside(self, canvas: Canvas, left: float, top: float, panel: BoxPlot) -> None:
         values, weights = _observed(panel)
@@ -118,7 +118,7 @@ class _Box(LeafPlot):
 
 class _Steps(LeafPlot):
     def __init__(self, panels: Sequence[Curve]) -> None:
-        super().__init__(-0.04, 1.04, 100, 18)
+        super().__init__(-0.04, 1.04, 140, 18)
         times = np.concatenate([panel.times for panel in panels])
         self._last = float(times[np.isfinite(times)].max(initial=0)) * 1.04 or 1.0
 
@@ -127,7 +127,7 @@ class _Steps(LeafPlot):
         ys = top + self._depth(np.append(1, panel.survival))
         canvas.line(list(zip(xs, ys, strict=True)), 1.1, drawstyle="steps-post")
         bottom = top + _FRAME_HEIGHT
-        for time, label in _ticks(0, self._last, 4):
+        for time, label in _ticks(0, self._last, 5):
             x = left + time / self._last * self._frame_width
             canvas.line([(x, bottom), (x, bottom + _TICK_LENGTH)], 0.6)
             canvas.write((x, bottom + _TICK_LENGTH + 1 + label.height / 2), label)

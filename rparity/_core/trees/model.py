@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from rparity._core.arguments import choice, flag
-from rparity._core.sql.model import SqlModel
+from rparity._core.model.scoring import SqlModel
 from rparity._core.trees.conditions import leaf_rules
 from rparity._core.trees.spec import TreeSpec
 

@@ -4,7 +4,7 @@ import itertools
 
 from matplotlib.axes import Axes
 
-from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, Point, wrapped
+from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, Point, add_titles, wrapped
 from rparity._core.trees.layout import Room, arrange, row_tops, tallest_by_depth
 from rparity._core.trees.leaf_plots import leaf_plot
 from rparity._core.trees.picture import Caption, Picture
@@ -18,12 +18,19 @@ _PADDING = 10.0
 _LABEL_PLACE = 0.55
 
 
-def draw_panels(view: Picture | TreeView, ax: Axes | None = None, *, simple: bool = False) -> Axes:
+def draw_panels(
+    view: Picture | TreeView,
+    ax: Axes | None = None,
+    *,
+    simple: bool = False,
+    main: str | None = None,
+) -> Axes:
     """Draw a tree; with `simple`, the leaves are boxes of text, which take less room."""
     view = as_picture(view)
     picture = _Picture(view, simple or not view.nodes[view.leaves[0]].caption.panels)
     canvas = Canvas(ax, picture.width, picture.height)
     picture.draw(canvas)
+    add_titles(canvas.ax, main)
     return canvas.ax
 
 
@@ -33,6 +40,9 @@ class _Picture:
         leaves = [view.nodes[leaf].caption for leaf in view.leaves]
         by_response = () if simple else zip(*(leaf.panels for leaf in leaves), strict=True)
         self._plots = [leaf_plot(panels) for panels in by_response]
+        names = view.responses if len(self._plots) > 1 else ()
+        self._names = [Label(wrapped([name], 18), _SMALL, bold=True) for name in names]
+        self._names += [Label()] * (len(self._plots) - len(names))
         self._texts = [
             self._text(node.caption, not below)
             for node, below in zip(view.nodes, view.children, strict=True)
@@ -77,8 +87,8 @@ class _Picture:
             return 1.25 * text.width + 2 * _PADDING, 1.25 * text.height + 1.5 * _PADDING
         if self._simple:
             return max(text.width, _PADDING) + _PADDING, text.height + 1.5 * _PADDING
-        width = max(text.width, *(plot.width for plot in self._plots))
-        return width, text.height + sum(plot.height for plot in self._plots)
+        parts = [text, *self._names, *self._plots]
+        return max(part.width for part in parts), sum(part.height for part in parts)
 
     def _rooms(self) -> list[Room]:
         apart = [0.0] * len(self._view.nodes)
@@ -87,7 +97,7 @@ class _Picture:
                 labels = (self._edges[left].width + self._edges[right].width) / 2
                 apart[right] = (labels + _PADDING) / _LABEL_PLACE
         return [
-            Room(max(edge.width, width * bool(children)), width, distance)
+            Room(max(edge.width, width * bool(children)), None if children else width, distance)
             for edge, (width, _), children, distance in zip(
                 self._edges, self._sizes, self._view.children, apart, strict=True
             )
@@ -121,6 +131,8 @@ class _Picture:
         x, top, title = self._x[leaf], self._top(leaf), self._texts[leaf]
         canvas.write((x, top + title.height / 2), title)
         top += title.height
-        for plot, panel in zip(self._plots, self._view.nodes[leaf].caption.panels, strict=True):
-            plot.draw(canvas, x, top, panel)
-            top += plot.height
+        panels = self._view.nodes[leaf].caption.panels
+        for name, plot, panel in zip(self._names, self._plots, panels, strict=True):
+            canvas.write((x, top + name.height / 2 + 2), name)
+            plot.draw(canvas, x, top + name.height, panel)
+            top += name.height + plot.height

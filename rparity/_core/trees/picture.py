@@ -36,9 +36,8 @@ Panel = Bars | BoxPlot | Curve
 class Caption(NamedTuple):
     """The texts and plots of one node."""
 
-    edge: str = ""  # the way to it, without the variable: "≤ 6.5", "= male" or "{a, c}"
+    edge: str = ""  # the way to it: "≤ 6.5" or "{a, c}"
     lines: tuple[str, ...] = ()  # in its box or oval
-    fill: str = "white"
     title: str = ""  # above a leaf's panels: "Node 3 (n = 48)"
     panels: tuple[Panel, ...] = ()  # one for each response
 
@@ -48,7 +47,6 @@ class Shown(NamedTuple):
 
     number: int
     parent: int | None
-    variable: str  # that of its parent's split
     caption: Caption
 
 
@@ -69,10 +67,9 @@ class Picture(Branching):
         for position, place in places.items():
             node, caption = spec.nodes[position], captions[position]
             if place and node.parent is not None:
-                variable = spec.nodes[node.parent].splits[0].input.name
-                nodes.append(Shown(node.number, places[node.parent], variable, caption))
+                nodes.append(Shown(node.number, places[node.parent], caption))
             else:
-                nodes.append(Shown(node.number, None, "", caption._replace(edge="")))
+                nodes.append(Shown(node.number, None, caption._replace(edge="")))
         return cls(nodes, responses)
 
     @property

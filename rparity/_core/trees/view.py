@@ -78,7 +78,7 @@ def as_picture(view: TreeView | Picture) -> Picture:
         return view
     nodes = []
     for n in view.nodes:
-        variable, edge = (n.branch.variable, n.branch.shown) if n.branch else ("", "")
-        caption = Caption(edge, n.lines, n.fill, n.title, n.panels)
-        nodes.append(Shown(n.number, n.parent, variable, caption))
+        edge = n.branch.shown if n.branch else ""
+        caption = Caption(edge, n.lines, n.title, n.panels)
+        nodes.append(Shown(n.number, n.parent, caption))
     return Picture(nodes)

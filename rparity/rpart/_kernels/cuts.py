@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, UNSCORED, differ
-from rparity.rpart._kernels.records import ANOVA, GINI, POISSON, Record, Response
+from rparity.rpart._kernels.layout import ANOVA, GINI, POISSON, Record, Response
 from rparity.rpart._kernels.scores import HIGH, LOW, keep_as_best, score, terms_of, two_terms_of
 
 # A hundred times the rounding error that one row can add to a running sum.

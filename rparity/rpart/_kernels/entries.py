@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
+from rparity._core.runtime.addresses import number_at
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.columns import number_at
-from rparity.rpart._kernels.records import Record
+from rparity.rpart._kernels.layout import Record
 
 ROW = (1 << 29) - 1
 MISSING = 1 << 29

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rparity._core.runtime.job import STOP
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.records import ANOVA, POISSON, Response, Store
+from rparity.rpart._kernels.layout import ANOVA, POISSON, Response, Store
 from rparity.rpart._kernels.summaries import weight_of
 
 

@@ -4,9 +4,9 @@ from rparity._core.runtime.job import DONE, STOP
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.entries import ROW, divide_entries
+from rparity.rpart._kernels.layout import NOWHERE, Record, Records, Response, Rules, Scratch, Store
 from rparity.rpart._kernels.primaries import rank_primaries
 from rparity.rpart._kernels.ranking import store_ranked
-from rparity.rpart._kernels.records import NOWHERE, Record, Records, Response, Rules, Scratch, Store
 from rparity.rpart._kernels.splitting import (
     apply_primary,
     apply_surrogates,

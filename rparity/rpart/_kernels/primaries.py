@@ -1,12 +1,11 @@
 """The search for a node's primary split and its competitors."""
 
+from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.cuts import Search, scan_any, scan_plain, scan_two
 from rparity.rpart._kernels.entries import ROW, UNSCORED, cut_before
-from rparity.rpart._kernels.ranking import rank
-from rparity.rpart._kernels.records import (
+from rparity.rpart._kernels.layout import (
     ANOVA,
     NOISE,
     POISSON,
@@ -16,6 +15,7 @@ from rparity.rpart._kernels.records import (
     Rules,
     Scratch,
 )
+from rparity.rpart._kernels.ranking import rank
 from rparity.rpart._kernels.scores import best_low_side, start_high, start_high_plain, unsplit_score
 from rparity.rpart._kernels.subsets import best_subset
 

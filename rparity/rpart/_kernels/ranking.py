@@ -2,7 +2,7 @@
 
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
-from rparity.rpart._kernels.records import Record, Records, Scratch, Store
+from rparity.rpart._kernels.layout import Record, Records, Scratch, Store
 
 
 @helper

@@ -2,10 +2,10 @@
 
 import math
 
+from rparity._core.runtime.addresses import level_at, number_at
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Ints
-from rparity.rpart._kernels.columns import level_at, number_at
-from rparity.rpart._kernels.records import LEFT, NOWHERE, RIGHT, Record, Records, Store
+from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Records, Store
 
 
 @helper

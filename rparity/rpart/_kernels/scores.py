@@ -14,7 +14,7 @@ import math
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, UNSCORED
-from rparity.rpart._kernels.records import ANOVA, GINI, LEFT, POISSON, RIGHT, Response
+from rparity.rpart._kernels.layout import ANOVA, GINI, LEFT, POISSON, RIGHT, Response
 from rparity.rpart._kernels.summaries import weight_of
 
 # The lines of `sums`.

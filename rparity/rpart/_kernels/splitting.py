@@ -2,11 +2,11 @@
 
 import sys
 
+from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
-from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.entries import ROW, divide_entries
-from rparity.rpart._kernels.records import (
+from rparity.rpart._kernels.layout import (
     LEFT,
     NOWHERE,
     RIGHT,

@@ -1,12 +1,12 @@
 """The best division of an unordered factor's levels."""
 
+from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.job import STOP
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.cuts import Search
 from rparity.rpart._kernels.entries import ROW, WEIGHTLESS
-from rparity.rpart._kernels.records import LEFT, NOWHERE, POISSON, RIGHT, Record, Response, Scratch
+from rparity.rpart._kernels.layout import LEFT, NOWHERE, POISSON, RIGHT, Record, Response, Scratch
 from rparity.rpart._kernels.scores import HIGH, LOW, best_low_side, keep_as_best, score, terms_of
 
 

@@ -5,7 +5,7 @@ import math
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.entries import ROW, WEIGHTLESS
-from rparity.rpart._kernels.records import ANOVA, POISSON, Response
+from rparity.rpart._kernels.layout import ANOVA, POISSON, Response
 
 
 @helper

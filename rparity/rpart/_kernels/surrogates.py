@@ -1,11 +1,10 @@
 """The search for splits that mimic a node's primary split."""
 
+from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.columns import level_at
 from rparity.rpart._kernels.entries import MISSING, ROW, WEIGHTLESS, cut_before, differ
-from rparity.rpart._kernels.ranking import rank
-from rparity.rpart._kernels.records import (
+from rparity.rpart._kernels.layout import (
     LEFT,
     NOISE,
     NOWHERE,
@@ -16,6 +15,7 @@ from rparity.rpart._kernels.records import (
     Rules,
     Scratch,
 )
+from rparity.rpart._kernels.ranking import rank
 from rparity.rpart._kernels.summaries import weight_of
 
 _FEWEST_ROWS = 2

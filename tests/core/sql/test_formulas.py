@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from databases import DIALECTS, TABLE, selected
 from scipy.special import ndtr
 
 from rparity import ArgumentError, DataError, FormulaError, seeded
@@ -15,6 +14,7 @@ from rparity._core.sql.query import Query
 from rparity._core.sql.variables import Variables
 from rparity.base import sample
 from rparity.stats import rnorm, runif
+from tests.databases import DIALECTS, TABLE, selected
 
 pytestmark = [
     pytest.mark.parametrize("dialect", DIALECTS),
@@ -86,8 +86,8 @@ def compared(right, dialect, new=NEW):
         "ifelse(x > 0, x, k) + ifelse(flag, 'yes', g)",
         "factor(k) + factor(k / 3) + factor(flag) + relevel(factor(k), '2')",
         "factor(k, levels = c(5, 1, 0), labels = c('a', 'b', 'a'))",
-        "cut(x, edges) + cut(k, c(0, 1, 5), include.lowest = TRUE) + cut(k, 0:5, FALSE, right = FALSE)",
-        "interaction(o, flag) + addNA(g, ifany = TRUE)",
+        "cut(x, edges) + cut(k, c(0, 1, 5), include.lowest = TRUE) + cut(k, 0:5, FALSE, right = F)",
+        "interaction(o, flag) + addNA(g)",
         "as.numeric(day) + as.numeric(time) + I(day > '2020-01-20') + I(day - 3)",
     ],
 )

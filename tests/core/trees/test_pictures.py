@@ -3,15 +3,16 @@ import itertools
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 
-from rparity import ArgumentError
+from rparity import ArgumentError, seeded
 from rparity._core.model.probe import exact
-from rparity._core.trees.boxes import draw_boxes
 from rparity._core.trees.canvas import wrapped
 from rparity._core.trees.leaf_plots import _hinges
 from rparity._core.trees.panels import draw_panels
-from rparity._core.trees.rules import leaf_rules
-from rparity._core.trees.view import Bars, BoxPlot, Branch, Curve, Node, TreeView
+from rparity._core.trees.picture import Bars, BoxPlot, Caption, Curve, Picture, Shown
+from rparity._core.trees.styles import colour
+from rparity.base import sample
 
 LONG = r"a_rather_long_name_in_$\dollars$_per_household"
 PANELS = {
@@ -22,20 +23,23 @@ PANELS = {
 }
 
 
-def random_view(leaves, panel=None):
-    rng, nodes = np.random.default_rng(leaves), []
+def random_picture(leaves, *panels):
+    nodes = []
 
-    def grow(count, parent, branch):
-        position, variable = len(nodes), str(rng.choice(["Age", LONG]))
-        title, panels = f"Node {position + 1} (n = 9)", (panel,) if panel else ()
-        nodes.append(Node(position + 1, parent, branch, ("yes", "0.38"), "white", title, panels))
+    def grow(count, parent, edge):
+        position = len(nodes)
+        caption = Caption(
+            edge, ("yes", "0.38"), title=f"Node {position + 1} (n = 9)", panels=panels
+        )
+        nodes.append(Shown(position + 1, parent, caption))
         if count > 1:
-            left = rng.integers(1, count)
-            grow(left, position, Branch(variable, f"`{variable}`", "<", 2.5, "< 2.5"))
-            grow(count - left, position, Branch(variable, f"`{variable}`", ">=", 2.5, ">= 2.5"))
+            left = sample(count - 1, 1)[0]
+            grow(left, position, "< 2.5")
+            grow(count - left, position, f">= 2.5 {LONG}")
 
-    grow(leaves, None, None)
-    return TreeView(nodes)
+    with seeded(leaves):
+        grow(leaves, None, "")
+    return Picture(nodes, ("first", "second"))
 
 
 def assert_readable(ax, smallest_font):
@@ -46,28 +50,37 @@ def assert_readable(ax, smallest_font):
     assert min(text.get_fontsize() for text in ax.texts) >= smallest_font
 
 
-@pytest.mark.parametrize("type", range(5))
-def test_thirty_leaves_with_long_names_are_readable(type):
-    assert_readable(draw_boxes(random_view(30), type=type, legend=[("yes", "red")]), 8)
-
-
 @pytest.mark.parametrize("panel", PANELS)
 @pytest.mark.parametrize("leaves", [1, 6])
 def test_leaf_plots_are_readable(panel, leaves):
-    assert_readable(draw_panels(random_view(leaves, PANELS[panel])), 6)
+    assert_readable(draw_panels(random_picture(leaves, PANELS[panel])), 6)
 
 
 def test_text_shrinks_with_the_given_axes():
     _, ax = plt.subplots(figsize=(4, 3))
-    assert draw_panels(random_view(6), ax, simple=True) is ax
+    assert draw_panels(random_picture(6), ax, simple=True) is ax
     assert_readable(ax, 2)
 
 
-def test_a_wrong_type_or_axes_is_named():
-    with pytest.raises(ArgumentError, match="type must be between 0 and 4"):
-        draw_boxes(random_view(2), type=5)
+def test_the_panels_of_several_responses_are_named():
+    ax = draw_panels(random_picture(3, PANELS["box"], PANELS["two classes"]), main="Both")
+    assert [text.get_text() for text in ax.texts].count("second") == 3
+    assert ax.get_title() == "Both"
+    assert_readable(ax, 6)
+
+
+def test_wrong_axes_are_named():
     with pytest.raises(ArgumentError, match="ax must be"):
-        draw_boxes(random_view(2), plt.figure())
+        draw_panels(random_picture(2), plt.figure())
+
+
+@pytest.mark.parametrize("name", ["gray", "grey40", "green4", "darkred", "steelblue", "red3", 2])
+def test_colours_are_rs(name, golden):
+    r = f"col2rgb({name!r})[, 1]"
+    golden(
+        None,
+        exact(f"colour {name}", r, lambda: np.rint(np.multiply(to_rgb(colour("col", name)), 255))),
+    )
 
 
 def test_wrapping_keeps_numbers_whole():
@@ -82,13 +95,3 @@ def test_hinges_are_those_of_rs_box_plot(golden):
     values, weights = np.array([5.0, 1, 9, 2, 7, 4]), np.array([1, 3, 1, 2, 1, 2.0])
     r = "fivenum(rep(c(5, 1, 9, 2, 7, 4), c(1, 3, 1, 2, 1, 2)))[2:4]"
     golden(None, exact("hinges", r, lambda: _hinges(values, weights)))
-
-
-def test_rules_are_r_expressions():
-    levels = Branch("car type", "`car type`", "in", ('a"b', "c"), "")
-    cut = Branch("x", "x", "<=", 0.1, "")
-    view = TreeView([Node(1, None, None), Node(2, 0, levels), Node(4, 1, cut), Node(3, 0, cut)])
-    assert leaf_rules(view).to_dict() == {
-        4: '`car type` %in% c("a\\"b", "c") & x <= 0.1',
-        3: "x <= 0.1",
-    }

@@ -36,7 +36,7 @@ class SqlModel(Model):
             >>> cars[["wt"]].to_sql("cars", database, index=False)
             32
             >>> database.execute(fit("mpg ~ wt", cars).to_sql("cars")).fetchone()
-            (2.62, 20.925)
+            (2.62, 19.857142857142858)
             >>> database.close()
         """
         from rparity._core.sql.query import Query

@@ -9,12 +9,13 @@ import numpy as np
 from rparity._core.arguments import choice, number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.responses import RIGHT_CENSORED
 from rparity._core.values.arithmetic import exp, long_sum, plain_sum
 from rparity._core.values.arrays import Bools, Floats
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
 from rparity.rpart._hazard import cumulative_hazard
-from rparity.rpart._kernels.records import ANOVA, GINI, INFORMATION, POISSON, Response
+from rparity.rpart._kernels.layout import ANOVA, GINI, INFORMATION, POISSON, Response
 
 METHODS = ("anova", "poisson", "class", "exp")
 MOST_CLASSES = 1_000
@@ -44,11 +45,6 @@ class Target:
         return self.method == "class" and not response.weighted and bool((factors == 1).all())
 
     @property
-    def levels(self) -> tuple[str, ...]:
-        """The names of the classes, if there are any."""
-        return () if self.classes is None else self.classes.levels
-
-    @property
     def class_count(self) -> int:
         """The number of levels up to the last that occurs."""
         return len(self.response.loss)
@@ -70,13 +66,16 @@ class Target:
             prior_time = prior_events / (events / plain_sum(response.time[training] * weights))
         return response._replace(prior_events=prior_events, prior_time=float(prior_time))
 
-    def probabilities(self, values: Floats) -> Floats:
-        """The class probabilities of nodes with these fitted values."""
-        assert self.class_weights is not None
+    def in_full(self, values: Floats) -> Floats:
+        """R's `yval2`, or `yval` as one column, from the values that growth keeps."""
+        if self.class_weights is None:
+            return values
         shares = values[:, 1:-1] * (self.parms["prior"] / np.maximum(1, self.class_weights))
         totals = np.cumsum(shares, axis=1, dtype=np.longdouble)[:, -1:].astype(float)
+        weights = self.response.weights
+        total = long_sum(weights) if self.response.weighted else len(weights)
         with np.errstate(invalid="ignore"):
-            return shares / totals
+            return np.hstack([values[:, :-1], shares / totals, values[:, -1:] / total])
 
 
 def target_of(frame: ModelFrame, method: str | None, parms: Any) -> Target:
@@ -117,6 +116,8 @@ def _means(frame: ModelFrame, y: Vector, parms: Any) -> Target:
 def _rates(frame: ModelFrame, y: Vector, method: str, parms: dict[str, Any]) -> Target:
     if method == "exp" and y.kind != "surv":
         raise DataError("method='exp' needs a response of the form Surv(time, status).")
+    if y.kind == "surv" and y.columns != RIGHT_CENSORED:
+        raise DataError(f"{frame.response_label} must be right-censored, as in Surv(time, event).")
     if y.is_matrix and y.values.shape[1] != 2:
         raise DataError(f"{frame.response_label} must have 2 columns: the times and the events.")
     time, events = y.values.T if y.is_matrix else (np.ones(len(y)), y.numbers())

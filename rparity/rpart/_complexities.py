@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._tree import Tree
+from rparity.rpart._kernels.layout import Records
 
 _NAMES = ("CP", "nsplit", "rel error", "xerror", "xstd")
 
@@ -18,18 +18,19 @@ class CpTable(NamedTuple):
     numbers: Ints  # of its rows
 
     @classmethod
-    def of(cls, tree: Tree, complexities: Floats, errors: Floats) -> Self:
+    def of(cls, nodes: Records, complexities: Floats, errors: Floats) -> Self:
         """`errors` has the two lines of a cross-validation, or none."""
-        nodes, size = tree.nodes, len(complexities)
+        size = len(complexities)
         # A node is split from the first row whose complexity is below its own.
         split_from = np.searchsorted(-complexities, -nodes["complexity"], side="right")
-        split_from[~tree.is_inner] = size
+        split_from[nodes["right"] == 0] = size
         present_from = np.concatenate([[0], split_from[nodes["parent"][1:]]])
         risks = np.zeros(size)
-        for first, end, risk in zip(present_from, split_from, nodes["risk"], strict=True):
+        spans = zip(present_from.tolist(), split_from.tolist(), nodes["risk"].tolist(), strict=True)
+        for first, end, risk in spans:
             if first < end:
                 risks[first:end] += risk
-        columns = tree.relative(np.array([complexities, risks, risks, *errors]))
+        columns = relative(np.array([complexities, risks, risks, *errors]), nodes)
         columns[1] = np.cumsum(np.bincount(split_from, minlength=size)[:size])
         return cls(columns, np.arange(1, size + 1))
 
@@ -52,8 +53,20 @@ class CpTable(NamedTuple):
         return table.astype({"nsplit": int})
 
 
-def distinct_complexities(tree: Tree, alpha: float) -> Floats:
+def distinct_complexities(nodes: Records, alpha: float) -> Floats:
     """The root's complexity and then the smaller ones, on the scale of the risk."""
-    root = tree.nodes["complexity"][:1]
-    others = np.unique(np.maximum(tree.nodes["complexity"], alpha))[::-1]
+    root = nodes["complexity"][:1]
+    others = np.unique(np.maximum(nodes["complexity"], alpha))[::-1]
     return np.concatenate([root, others[others < root]])
+
+
+def relative(risks: Floats, nodes: Records) -> Floats:
+    """As shares of the root's risk. R multiplies by its reciprocal, which shows in the bits."""
+    with np.errstate(all="ignore"):
+        return risks * (1 / nodes["risk"][0])
+
+
+def typical_complexities(table_cp: Floats) -> Floats:
+    """A value within the range of each row of the table of complexities."""
+    with np.errstate(invalid="ignore"):
+        return np.concatenate([(1 + table_cp[:1]) / 2, np.sqrt(table_cp[1:] * table_cp[:-1])])
