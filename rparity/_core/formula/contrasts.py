@@ -23,6 +23,7 @@ from rparity._core.values.vector import StoredContrast, Vector
 Levels = int | Sequence[Any]
 _MOST_LEVELS = 50_000
 _MOST_ORDERED_LEVELS = 95
+_MOST_DENSE_LEVELS = 2_000
 
 
 @strict
@@ -258,6 +259,8 @@ def _contrast_matrix(
     options: dict[str, Any] = {} if base is None else {"base": int(one_number("base", base))}
     options |= {} if scores is None else {"scores": scores}
     levels = int(one_number("n", n)) if len(n) == 1 else n.texts()
+    if (levels if isinstance(levels, int) else len(levels)) > _MOST_DENSE_LEVELS:
+        raise FormulaError(f"a matrix of contrasts can have at most {_MOST_DENSE_LEVELS:,} rows")
     return _as_matrix(name, _FUNCTIONS[name](levels, **options))
 
 

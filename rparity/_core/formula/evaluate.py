@@ -104,6 +104,10 @@ class Scope:
     time_units: dict[str, str] = field(default_factory=dict)
     read: dict[str, Vector] = field(default_factory=dict)  # the columns looked up so far
 
+    @functools.cached_property
+    def _row_count(self) -> int:
+        return len(self.data)
+
     def evaluate(self, expression: Expression, constants: Constants | None = None) -> Vector:
         """The value. An outermost `poly`, `scale`, `ns` or `bs` fills or reuses `constants`."""
         if isinstance(expression, Name):
@@ -118,7 +122,7 @@ class Scope:
     def column(self, expression: Expression, constants: Constants | None = None) -> Vector:
         """The value, which must have one entry for each row of the data."""
         vector = self.evaluate(expression, constants)
-        if len(vector.values) != len(self.data.index):
+        if len(vector.values) != self._row_count:
             raise FormulaError(
                 f"{deparse(expression)[:200]} has {len(vector)} values, "
                 f"but {self.data_name} has {len(self.data)} rows."

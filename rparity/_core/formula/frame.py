@@ -21,7 +21,7 @@ from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Kind, Vector
 
 ByRow = TypeVar("ByRow", pd.Series, pd.DataFrame)
-_NO_ROWS = np.empty(0, dtype=np.intp)
+_ANY_TEXT = Vector("character", np.empty(0, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +128,7 @@ def build_frame(
     index = request.data.index if keeps_all else request.data.index[rows]
     offsets = [columns[label] for label in [*terms.offsets, "(offset)"] if label in columns]
     recipes = {
-        label: Recipe(part, constants[label], columns[label].take(_NO_ROWS))
+        label: Recipe(part, constants[label], columns[label].without_rows())
         for label, part in expressions.items()
     }
     by_row = tuple(name for name, value in request.env.items() if len(value) == request.row_count)
@@ -219,7 +219,7 @@ def _tidied(label: str, vector: Vector, drop_unused_levels: bool) -> Vector:
 
 
 def _type_of(column: Vector) -> Vector:
-    return Vector("character", _NO_ROWS) if column.kind == "character" else column.take(_NO_ROWS)
+    return _ANY_TEXT if column.kind == "character" else column.without_rows()
 
 
 def _warn_of_random_effects(terms: Terms) -> None:

@@ -153,7 +153,7 @@ def _template(data_class: str, known: Any) -> Vector | None:
     if isinstance(known, Vector):
         is_text = known.kind == "character" and len(known)
         made = replace(known.as_factor(), kind="character") if is_text else known
-        return made.take(np.empty(0, int))
+        return made.without_rows()
     if known is not None:
         made = factor_of(np.empty(0, np.int32), known, ordered=data_class == "ordered")
         return replace(made, kind="character") if data_class == "character" else made

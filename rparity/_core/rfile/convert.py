@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from rparity._core.errors import DataError, RParityError
 from rparity._core.rfile.objects import LISTS, NA_INTEGER, NUMBERS, RObject
@@ -18,6 +19,7 @@ Special = Callable[[RObject], Any]
 _ATOMIC = NUMBERS | {"complex", "raw", "character"}
 _PLAIN_LISTS = frozenset(["AsIs", "list", "listof", "vctrs_list_of", "by"])
 _MISSING_INTEGER64 = np.iinfo(np.int64).min
+_FIRST_STRINGS = 2_000  # which tell whether equal ones are worth sharing
 _LONGEST_TIME = 9e12  # in seconds, which NumPy's microseconds can hold
 # What numbers and attributes that contradict each other raise in NumPy and pandas.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -151,11 +153,11 @@ def _cells(item: RObject, special: Special) -> Any:
 
 
 def _texts(strings: Any) -> Any:
-    import pyarrow
-
     if isinstance(strings, list):
         strings = pyarrow.chunked_array([strings], pyarrow.large_string())
-    return pyarrow.table([strings], ["text"]).to_pandas()["text"].array
+    first = strings[:_FIRST_STRINGS]
+    repeats = len(first.unique()) < len(first)
+    return pyarrow.table([strings], ["text"]).to_pandas(deduplicate_objects=repeats)["text"].values
 
 
 def _times(seconds: np.ndarray) -> Any:

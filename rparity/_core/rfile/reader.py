@@ -4,7 +4,6 @@ import codecs
 import functools
 import lzma
 import os
-import zlib
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -65,7 +64,7 @@ def read_file(path: str | os.PathLike[str], encoding: str | None = None) -> RFil
             source.finish()
     except (DataError, OSError) as error:
         raise DataError(f"Cannot read {path}: {error}.") from None
-    except (EOFError, ValueError, OverflowError, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, ValueError, OverflowError, lzma.LZMAError) as error:
         raise DataError(f"Cannot read {path}: it is cut off or damaged ({error}).") from None
     if source.undecoded:
         warn(

@@ -1,14 +1,14 @@
 """The numbers and strings of a serialization, in its binary or its text form."""
 
-import bz2
 import codecs
-import gzip
 import io
 import lzma
 import struct
 from typing import Any, BinaryIO
 
 import numpy as np
+import pandas as pd
+import pyarrow
 
 from rparity._core.errors import DataError
 
@@ -16,22 +16,18 @@ CHARACTERS = 9  # the type of one string
 UTF8_MARK, LATIN1_MARK, ASCII_MARK = 1 << 15, 1 << 14, 1 << 18
 
 _CHUNK = 1 << 20
-_MANY_STRINGS = 20_000  # from which a kernel repays its loading
+_MANY_STRINGS = 5_000  # from which a scan of the whole buffer is the faster way
+_ARROWS_CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
 def decompressed(file: io.BufferedReader) -> Any:
     """The file's content as a stream, under whichever compression R used."""
     magic = file.peek(6)
-    if magic.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=file)
-    if magic.startswith(b"BZh"):
-        return bz2.BZ2File(file)
     if magic.startswith(b"\xfd7zXZ"):
         return lzma.LZMAFile(file)
-    if magic.startswith(b"\x28\xb5\x2f\xfd"):
-        import pyarrow
-
-        return pyarrow.CompressedInputStream(file, "zstd")
+    for start, codec in _ARROWS_CODECS.items():
+        if magic.startswith(start):
+            return pyarrow.CompressedInputStream(file, codec)
     return file
 
 
@@ -85,12 +81,13 @@ class Source:
         """The next strings, as a list or, if they are many, as an Arrow array."""
         if count < _MANY_STRINGS or self._order != ">":
             return [self.string(self.integer()) for _ in range(count)]
-        import pyarrow
-
         runs = []
         while count:
-            runs.append(self._run_of_strings(count))
-            count -= len(runs[-1])
+            runs.append(run := self._run_of_strings(count))
+            # One by one across the buffer's end, and past whatever else has stopped the scan.
+            single = min(count - len(run), 1 if len(run) > _MANY_STRINGS else _MANY_STRINGS - 1)
+            runs.append(pyarrow.array(self.strings(single), pyarrow.large_string()))
+            count -= len(run) + single
         return pyarrow.chunked_array(runs)
 
     def finish(self) -> None:
@@ -98,20 +95,18 @@ class Source:
         self._stream.read(_CHUNK)
 
     def _run_of_strings(self, most: int) -> Any:
-        """Those that lie whole in the buffer, or else the one that crosses its end."""
-        import pyarrow
-
-        from rparity._core.rfile.strings import gather_strings
-
+        """Those that lie whole in the buffer, from R's layout (flags, length, bytes) to Arrow's."""
         window = np.frombuffer(self._buffer, np.uint8)[self._at :]
-        used, content, ends, flags, present = gather_strings(window, most)
-        if not used:
-            return pyarrow.array([self.string(self.integer())], pyarrow.large_string())
-        self._at += used
-        parts = [np.packbits(present, bitorder="little"), ends, content]
+        starts, flags, lengths = (part[:most] for part in _leading_strings(window))
+        present, ends = lengths >= 0, np.cumsum(np.append(0, lengths.clip(0)), dtype=np.int64)
+        is_content = np.ones(8 * len(starts) + ends[-1], dtype=bool)
+        for offset in range(8):
+            is_content[starts + offset] = False
+        self._at += len(is_content)
+        parts = [np.packbits(present, bitorder="little"), ends, window[: len(is_content)][is_content]]
         buffers = [pyarrow.py_buffer(part) for part in parts]
         run = pyarrow.Array.from_buffers(pyarrow.large_binary(), len(flags), buffers)
-        if {self._encoding_of(mark) for mark in np.unique(flags[present]).tolist()} <= {"utf-8"}:
+        if {self._encoding_of(mark) for mark in pd.unique(flags[present]).tolist()} <= {"utf-8"}:
             try:
                 return run.cast(pyarrow.large_string())
             except pyarrow.ArrowInvalid:
@@ -140,6 +135,22 @@ class Source:
             raise DataError("it is cut off")
         self.size += len(chunk)
         return chunk
+
+
+def _leading_strings(window: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The starts, flags and lengths of strings that follow each other from the window's start."""
+    heads = window[:-7]
+    starts = np.flatnonzero((heads == 0) & (window[3:][: len(heads)] == CHARACTERS))
+    words = np.ndarray(max(len(window) - 3, 0), ">i4", window, strides=1)
+    lengths = words[starts + 4].astype(np.int64)
+    ends = starts + 8 + lengths.clip(0)
+    # Other bytes can look like a string's head, but hardly where another such string ends.
+    is_end = np.zeros(len(window) + 2, dtype=bool)
+    is_end[np.append(0, ends.clip(max=len(window) + 1))] = True
+    likely = is_end[starts] & (lengths >= -1) & (ends <= len(window))
+    starts, lengths, ends = starts[likely], lengths[likely], ends[likely]
+    count = np.append(starts == np.append(0, ends)[:-1], False).argmin()
+    return starts[:count], words[starts[:count]].astype(np.int32), lengths[:count]
 
 
 class TextSource(Source):

@@ -14,6 +14,7 @@ from rparity._core.values.categorical import label_of
 from rparity._core.values.times import durations_of, moments_of
 from rparity._core.values.vector import LONG_CODE, Kind, Vector, with_na_label
 
+_DOUBLE = np.dtype(float)
 _LARGEST_INTEGER = 2**31 - 1
 _CELLS_OF_A_LARGE_FRAME = 200_000
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -46,7 +47,7 @@ def as_data_frame(data: Any, name: str = "data") -> pd.DataFrame:
 
 def table_and_matrices(data: Any, name: str) -> tuple[pd.DataFrame, dict[str, Vector]]:
     """A table, and the matrices among its columns, which only a dict can hold."""
-    if not isinstance(data, Mapping):
+    if isinstance(data, pd.DataFrame) or not isinstance(data, Mapping):
         return as_data_frame(data, name), {}
     wide = {key: value for key, value in data.items() if is_wide(value)}
     matrices = {str(key): as_matrix(value, key) for key, value in wide.items()}
@@ -109,8 +110,17 @@ def snapshot(data: Any) -> pd.DataFrame:
     frame = as_data_frame(data)
     if _COPIES_ON_WRITE or frame.size < _CELLS_OF_A_LARGE_FRAME:
         return frame.copy(deep=not _COPIES_ON_WRITE)
-    # By column, since a deep copy of the whole would copy twice more to merge its blocks.
-    return pd.concat([values.copy() for _, values in frame.items()], axis="columns", copy=False)
+    # A deep copy would copy twice more to merge pandas' blocks. Doubles share one allocation,
+    # which gets huge pages and so fills four times as fast.
+    doubles = iter(np.empty((sum(dtype == _DOUBLE for dtype in frame.dtypes), len(frame))))
+    columns = []
+    for name, values in frame.items():
+        if values.dtype == _DOUBLE:
+            np.copyto(copy := next(doubles), values.to_numpy())
+            columns.append(pd.Series(copy, frame.index, name=name, copy=False))
+        else:
+            columns.append(values.copy())
+    return pd.concat(columns, axis="columns", copy=False)
 
 
 def column(frame: pd.DataFrame, name: str) -> Vector:
@@ -125,12 +135,12 @@ def column(frame: pd.DataFrame, name: str) -> Vector:
 
 def as_vector(values: Any, name: str) -> Vector:
     """A scalar, sequence, array or pandas column as an R vector; `name` is for messages."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
+        return Vector("double", values) if values.dtype is _DOUBLE else _numbers(values)
     if isinstance(values, Vector):
         return values
     if isinstance(values, pd.Categorical):
         return _factor(values, name)
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub":
-        return _numbers(values)
     series = _as_series(values, name)
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
@@ -208,11 +218,12 @@ def _nullable_integers(series: pd.Series) -> Vector:
 
 
 def _factor(values: pd.Categorical, name: str) -> Vector:
-    levels = level_labels(values.categories)
+    dtype = values.dtype
+    levels = level_labels(categories := dtype.categories)
     if len(set(levels)) < len(levels):
         raise DataError(f"{name!r} has different categories that read the same; rename them.")
-    kind: Kind = "ordered" if values.ordered else "factor"
-    return Vector(kind, values.codes.astype(np.int32), levels, categories=values.categories)
+    kind: Kind = "ordered" if dtype.ordered else "factor"
+    return Vector(kind, values.codes.astype(np.int32), levels, categories=categories)
 
 
 def level_labels(categories: pd.Index) -> tuple[str, ...]:

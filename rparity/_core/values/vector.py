@@ -25,6 +25,7 @@ Kind = Literal[
     "matrix",
     "surv",
 ]
+_NUMERIC_KINDS: tuple[Kind, ...] = ("logical", "integer", "double", "date", "datetime")
 SECONDS_PER_DAY = 86_400
 NA_CATEGORY = "<NA>"  # for the level that `addNA` makes, since pandas allows no missing category
 LONG_CODE = 10**15  # from which the 15 digits of R's labels no longer tell integers apart
@@ -130,6 +131,12 @@ class Vector:
         parts = (self.levels, self.columns, self.categories, self.unit, integers)
         return type(self)(self.kind, self.values[rows], *parts)
 
+    def without_rows(self) -> "Vector":
+        """The type and levels alone."""
+        if self.kind in _PLAIN_TYPES and not self.unit:
+            return _PLAIN_TYPES[self.kind]
+        return self.take(np.empty(0, np.intp))
+
     def numbers(self) -> Floats:
         """The values as doubles; those of a factor are R's codes, from 1."""
         return (
@@ -213,6 +220,9 @@ class Vector:
     def predicted(self, codes: Ints, index: pd.Index, *, ordered: bool = False) -> pd.Series:
         """Predicted classes, from positions among this response's levels, with -1 for NA."""
         return pd.Series(self.categorical(codes, ordered=ordered), index, copy=False)
+
+
+_PLAIN_TYPES = {kind: Vector(kind, np.empty(0)) for kind in _NUMERIC_KINDS}
 
 
 def factor_of(codes: Ints, levels: Sequence[str | None], *, ordered: bool = False) -> Vector:
