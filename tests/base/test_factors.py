@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, base, datasets
-from rparity._core.model.probe import labels, text
+from rparity._core.model.probe import exact, labels, text
 from rparity.base import cut, factor, prop_table, relevel, table
+from rparity.rpart import rpart
+from rparity.stats import lm
 
 ASCII = [
     "_z",
@@ -111,3 +113,42 @@ def test_a_table_is_a_pandas_object():
 def test_errors(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float64", "bool", "Int64", "boolean"])
+def test_a_factor_keeps_its_columns_values(dtype):
+    column = datasets.mtcars()["am"].astype(int).astype(dtype)
+    made, ones = pd.Series(factor(column), column.index), (column == 1).tolist()
+    assert (made == column).all()
+    assert (column == made).all()
+    assert (np.asarray(made) == column.to_numpy()).all()
+    for one in (1, True, "TRUE" if "bool" in dtype else "1"):
+        assert (made == one).tolist() == made.isin([one]).tolist() == ones
+        assert (made.iloc[::-1].copy() != one).tolist() == [not x for x in reversed(ones)]
+    assert pd.concat([made, made]).tolist() == 2 * column.tolist()
+
+
+def test_predicted_classes_equal_the_response(golden):
+    cars = datasets.mtcars()
+    predicted = rpart("am ~ wt", cars, method="class").predict(cars, type="class")
+    in_r = "mean(predict(rpart(am ~ wt, mtcars, method = 'class'), mtcars, 'class') == mtcars$am)"
+    golden(None, exact("accuracy", in_r, (predicted == cars["am"]).mean), packages=["rpart"])
+
+
+def test_own_values_last_through_other_levels():
+    assert factor([1, 2], levels=[2, 1, 5]).categories.tolist() == [2, 1, 5]
+    assert factor([1, 2], levels=["2", "1"]).categories.tolist() == [2, 1]
+    assert relevel(factor([4, 6]), "6").categories.tolist() == [6, 4]
+    assert factor([1, 2], labels=["a", "b"]).tolist() == ["a", "b"]
+    assert factor([1.5, None], exclude=None).tolist() == [1.5, "<NA>"]
+    assert (factor(["1", None, "2"]) == [1, 1, None]).tolist() == [True, False, False]
+    assert (factor([10, 9], ordered=True) > "9").tolist() == [True, False]
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64", "Int64", "int64[pyarrow]", "category"])
+def test_long_codes_stay_apart(dtype):
+    codes = [2**53 + 1, 2**53, 10**15 + 1, 10**15]
+    data = pd.DataFrame({"id": pd.Series(codes * 2, dtype=dtype), "y": [1.0, 2, 3, 4] * 2})
+    assert factor(data["id"]).tolist() == codes * 2
+    model = lm("y ~ factor(id)", data)
+    assert model.predict({"id": codes}).tolist() == pytest.approx([1, 2, 3, 4])

@@ -4,10 +4,11 @@ import pytest
 
 from rparity import base
 from rparity._core.model.probe import exact, labels, text
-from rparity._core.values.decimals import exact_literal
+from rparity._core.values.decimals import exact_literal, read_numbers
 from rparity._core.values.layout import matrix_lines, named_vector_lines, vector_lines
 
-_digits = np.random.default_rng(0).integers(-99999, 99999, 120)
+with base.seeded(1):
+    _digits = base.sample(199_999, 120) - 100_000
 TIES = pd.DataFrame({"x": [float(f"{d // 10}5e{i % 12 - 8}") for i, d in enumerate(_digits)]})
 VECTORS = [
     [100000.0],
@@ -128,3 +129,15 @@ def test_console_layout(golden):
         ),
         code='names <- paste0("name", strrep("é", 1:14 %% 4), 1:14)',
     )
+
+
+@pytest.mark.parametrize("long_double", [np.longdouble, np.float64], ids=["native", "short"])
+def test_decimals_have_rs_bits_on_every_platform(golden, monkeypatch, long_double):
+    texts = [f"{value:.6f}e{power}" for power, value in enumerate(base.runif(120), -60)]
+    plain = [f"{value:.15f}" for value in base.runif(30_000)]
+    texts += [f"{value:.24f}" for value in base.runif(20)] + ["1.7976931348623157e308", "1e23"]
+    monkeypatch.setattr(np, "longdouble", long_double)
+    read = read_numbers(plain)
+    texts += [text for text, value in zip(plain, read, strict=True) if float(text) != value]
+    probe = exact("values", "as.numeric(data$x)", lambda: read_numbers(texts))
+    golden(None, probe, data=pd.DataFrame({"x": texts}))

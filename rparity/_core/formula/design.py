@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from rparity._core.errors import DataError, suggestion, warn
 from rparity._core.formula.contrasts import Contrast, column_endings
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.terms import Term, Terms
+from rparity._core.runtime.room import machine_memory
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 
@@ -204,14 +204,8 @@ def _check_size(
                 f"each would be a column. Leave it out, as in 'y ~ . - {label}'."
             )
     columns = terms.intercept + sum(widths)
-    if columns > MOST_COLUMNS or 8 * rows * columns * _COPIES_IN_A_FIT > _memory():
+    if columns > MOST_COLUMNS or 8 * rows * columns * _COPIES_IN_A_FIT > machine_memory():
         raise _too_large(rows, columns, dict(zip(terms.labels, widths, strict=True)))
-
-
-def _memory() -> float:
-    if not hasattr(os, "sysconf"):  # Windows, which instead refuses the allocation
-        return math.inf
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def _too_large(rows: int, columns: int, widths: Mapping[str, int]) -> DataError:

@@ -23,6 +23,7 @@ from rparity._core.formula.syntax import (
     names_in,
 )
 from rparity._core.rfile.objects import NUMBERS, RObject
+from rparity._core.values.format import number_label
 from rparity._core.values.names import quoted_name
 from rparity._core.values.vector import Vector
 
@@ -51,6 +52,10 @@ def expression_of(item: RObject) -> Expression:
         shown = [(name, item.attr(name)) for name in item.attributes if name in _SHOWN_ATTRIBUTES]
         arguments = (Argument(None, _constant(item)), *_arguments(shown))
         return FunctionCall("structure", arguments) if shown else arguments[0].value
+    if item.type == "complex" and len(item) == 1:
+        real, imaginary = item.value[0].real, item.value[0].imag
+        sign = "-" if imaginary < 0 else "+"
+        return Foreign((f"{number_label(real)}{sign}{number_label(abs(imaginary))}i",))
     return Foreign((f"<{item.type}>",)) if item else Keyword("NULL")
 
 
@@ -76,6 +81,8 @@ def _arguments(items: list[tuple[str, RObject]]) -> tuple[Argument, ...]:
 def _operator(item: RObject) -> tuple[str, int]:
     """The name of a call's function, and how tightly it binds."""
     if item.type != "language" or item[0].type != "symbol":
+        if item.type == "complex":
+            return "", _PRECEDENCE["+"]
         is_negative = item.type in NUMBERS and len(item) == 1 and -math.inf < item.numbers()[0] < 0
         return "", _PRECEDENCE["sign"] if is_negative else _TIGHTEST
     name = item[0].value
@@ -125,7 +132,7 @@ def _operation(item: RObject, name: str, level: int) -> Expression:
         exponent = _operand(item[2], level, on_the_right=True)
         return Chain(_operand(item[1], level + 1), ((name, exponent),))
     links = []
-    while _operator(item)[1] == level and len(item) == 3:
+    while item.type == "language" and _operator(item)[1] == level and len(item) == 3:
         links.append((item[0].value, _operand(item[2], level + 1, on_the_right=True)))
         item = item[1]
     return Chain(_operand(item, level), tuple(reversed(links)))

@@ -10,7 +10,7 @@ import pyarrow
 
 from rparity._core.errors import DataError, RParityError
 from rparity._core.rfile.objects import LISTS, NA_INTEGER, NUMBERS, RObject
-from rparity._core.values.table import OneWayTable, TwoWayTable
+from rparity._core.values.table import make_table
 from rparity._core.values.vector import SECONDS_PER_DAY
 
 # Gives the counterpart of an object that a higher layer knows, such as a model, and else None.
@@ -20,6 +20,7 @@ _ATOMIC = NUMBERS | {"complex", "raw", "character"}
 _PLAIN_LISTS = frozenset(["AsIs", "list", "listof", "vctrs_list_of", "by"])
 _MISSING_INTEGER64 = np.iinfo(np.int64).min
 _FIRST_STRINGS = 2_000  # which tell whether equal ones are worth sharing
+_LONGEST_EMPTY_AXIS = 1_000_000
 _LONGEST_TIME = 9e12  # in seconds, which NumPy's microseconds can hold
 # What numbers and attributes that contradict each other raise in NumPy and pandas.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -102,7 +103,7 @@ def _atomic(item: RObject, special: Special) -> Any:
     if item.type == "raw" and "dim" not in item.attributes:
         return item.value.tobytes()
     values, shape = _cells(item, special), item.shape
-    if math.prod(shape) != len(values):
+    if math.prod(shape) != len(values) or max(shape) > max(len(values), _LONGEST_EMPTY_AXIS):
         raise DataError(f"{item!r} has {len(values):,} values, which do not fit its dimensions")
     titles = item.attr("dimnames").names or [""] * len(shape)
     names = [item.names] if len(shape) == 1 else item.dimnames
@@ -110,14 +111,15 @@ def _atomic(item: RObject, special: Special) -> Any:
         pd.Index(labels or range(size), name=title or None)
         for labels, size, title in zip(names, shape, titles, strict=True)
     ]
-    is_table = "table" in item.classes
+    if "table" in item.classes:
+        return make_table(np.asarray(values).reshape(shape, order="F"), axes)
     if len(shape) == 1:
-        series = (OneWayTable if is_table else pd.Series)(values, axes[0])
+        series = pd.Series(values, axes[0])
         is_scalar = len(series) == 1 and not item.names and "factor" not in item.classes
         return series.tolist()[0] if is_scalar else series
     grid = np.asarray(values).reshape(shape, order="F")
     if len(shape) == 2:
-        return (TwoWayTable if is_table else pd.DataFrame)(grid, *axes)
+        return pd.DataFrame(grid, *axes)
     if not any(names) or not grid.size:
         return grid
     return pd.Series(grid.ravel(), pd.MultiIndex.from_product(axes))

@@ -5,6 +5,7 @@ import functools
 import lzma
 import os
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from rparity._core.errors import ArgumentError, DataError, warn
 from rparity._core.rfile.objects import NULL, RObject
 from rparity._core.rfile.source import CHARACTERS, Source, TextSource, decompressed
+from rparity._core.runtime.threads import thread_count
 
 # A formula is nested as deep as it has terms.
 DEEPEST_NESTING = 100_000
@@ -58,14 +60,20 @@ def read_file(path: str | os.PathLike[str], encoding: str | None = None) -> RFil
     except (LookupError, TypeError):
         raise ArgumentError(f"encoding must be such as 'latin1', not {encoding!r}.") from None
     try:
-        with Path(path).expanduser().open("rb") as file:
-            source, is_workspace = _opened(decompressed(file), encoding)
+        with Path(path).expanduser().open("rb") as file, ThreadPoolExecutor(1) as pool:
+            stream = decompressed(file)
+            form, is_workspace = _form(stream)
+            source = (TextSource if form == b"A" else Source)(
+                stream, "<" if form == b"B" else ">", pool if thread_count() > 1 else None
+            )
+            native = _native_encoding(source)
+            source.encoding = encoding or native
             content = _Reader(source).read()
             source.finish()
-    except (DataError, OSError) as error:
-        raise DataError(f"Cannot read {path}: {error}.") from None
-    except (EOFError, ValueError, OverflowError, lzma.LZMAError) as error:
-        raise DataError(f"Cannot read {path}: it is cut off or damaged ({error}).") from None
+    except (OSError, EOFError, ValueError, OverflowError, lzma.LZMAError) as error:
+        is_clear = isinstance(error, DataError) or getattr(error, "errno", None)
+        cause = error if is_clear else f"it is cut off or damaged ({error})"
+        raise DataError(f"Cannot read {path}: {cause}.") from None
     if source.undecoded:
         warn(
             f"{path} has text that is not {source.encoding}, such as '{source.undecoded[:40]}'. "
@@ -74,8 +82,8 @@ def read_file(path: str | os.PathLike[str], encoding: str | None = None) -> RFil
     return RFile(content, is_workspace)
 
 
-def _opened(stream: BinaryIO, encoding: str | None) -> tuple[Source, bool]:
-    """The source, after the header."""
+def _form(stream: BinaryIO) -> tuple[bytes, bool]:
+    """The letter for big-endian, little-endian or text, and whether this is a workspace."""
     form = stream.read(2)
     if is_workspace := form == b"RD":
         if stream.read(3)[2:] == b"\r":
@@ -85,16 +93,18 @@ def _opened(stream: BinaryIO, encoding: str | None) -> tuple[Source, bool]:
         raise DataError("it is not a file of R's saveRDS() or save()")
     if form == b"A\r":
         stream.read(1)
-    source = (TextSource if form[:1] == b"A" else Source)(stream, "<" if form == b"B\n" else ">")
+    return form[:1], is_workspace
+
+
+def _native_encoding(source: Source) -> str:
+    """Read the header, which from format 3 names the encoding of the R that wrote it."""
     version, _, _ = (source.integer() for _ in range(3))
     if version not in (2, 3):
         raise DataError(f"it has format {version}, and only R's formats 2 and 3 are known")
-    native = source.text(source.integer()).decode("ascii") if version == 3 else "utf-8"
     try:
-        source.encoding = encoding or _codec(native)
+        return _codec(source.text(source.integer()).decode()) if version == 3 else "utf-8"
     except LookupError:
-        source.encoding = "utf-8"
-    return source, is_workspace
+        return "utf-8"
 
 
 def _codec(name: str) -> str:

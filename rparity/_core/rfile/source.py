@@ -4,6 +4,7 @@ import codecs
 import io
 import lzma
 import struct
+from concurrent.futures import Executor, Future
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -34,11 +35,13 @@ def decompressed(file: io.BufferedReader) -> Any:
 class Source:
     """The binary form. Memory grows only as bytes arrive, whatever length the file claims."""
 
-    def __init__(self, stream: BinaryIO, byte_order: str = ">") -> None:
+    def __init__(self, stream: BinaryIO, byte_order: str, pool: Executor | None) -> None:
         self.encoding = "utf-8"  # of strings that bear no mark
         self.undecoded: str | None = None  # the first string that was not in its encoding
         self.size = 0
         self._stream, self._order = stream, byte_order
+        self._pool = pool  # decompresses the next chunk while this one is read
+        self._ahead: Future[bytes] | None = None
         self._buffer, self._at = b"", 0
         self._unpack = struct.Struct(f"{byte_order}i").unpack_from
 
@@ -92,7 +95,7 @@ class Source:
 
     def finish(self) -> None:
         """Read on to the end, where a compressed file has its checksum."""
-        self._stream.read(_CHUNK)
+        self._read()
 
     def _run_of_strings(self, most: int) -> Any:
         """Those that lie whole in the buffer, from R's layout (flags, length, bytes) to Arrow's."""
@@ -103,7 +106,11 @@ class Source:
         for offset in range(8):
             is_content[starts + offset] = False
         self._at += len(is_content)
-        parts = [np.packbits(present, bitorder="little"), ends, window[: len(is_content)][is_content]]
+        parts = [
+            np.packbits(present, bitorder="little"),
+            ends,
+            window[: len(is_content)][is_content],
+        ]
         buffers = [pyarrow.py_buffer(part) for part in parts]
         run = pyarrow.Array.from_buffers(pyarrow.large_binary(), len(flags), buffers)
         if {self._encoding_of(mark) for mark in pd.unique(flags[present]).tolist()} <= {"utf-8"}:
@@ -130,11 +137,16 @@ class Source:
             return shown
 
     def _chunk(self) -> bytes:
-        chunk = self._stream.read(_CHUNK)
-        if not chunk:
+        if not (chunk := self._read()):
             raise DataError("it is cut off")
         self.size += len(chunk)
+        if len(chunk) == _CHUNK and self._pool:
+            self._ahead = self._pool.submit(self._stream.read, _CHUNK)
         return chunk
+
+    def _read(self) -> bytes:
+        ahead, self._ahead = self._ahead, None
+        return ahead.result() if ahead else self._stream.read(_CHUNK)
 
 
 def _leading_strings(window: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
