@@ -109,6 +109,7 @@ models <- list(
     breaks <- c(0, 100, 200, 400)
     lm(mpg ~ cut(hp, breaks), mtcars[1:20, ])
   }),
+  inlined = do.call(lm, list(mpg ~ wt, mtcars, weights = mtcars$hp)),
   foreign = fit("mpg ~ gamma(wt)"),
   dollar = lm(cars$mpg ~ cars$wt),
   heir = structure(fit("mpg ~ wt"), class = c("rlm", "lm")),

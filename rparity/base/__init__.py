@@ -8,17 +8,8 @@ from rparity._core.random.stream import seeded, set_seed
 from rparity._core.values.table import ManyWayTable, OneWayTable, TwoWayTable
 from rparity.base._csv import read_csv, read_csv2, read_delim, read_table
 from rparity.base._describe import expand_grid, mean, scale
-from rparity.base._functions import (
-    addNA,
-    cut,
-    factor,
-    format,
-    format_pval,
-    relevel,
-    round,
-    signif,
-    zapsmall,
-)
+from rparity.base._factors import addNA, cut, factor, relevel
+from rparity.base._functions import format, format_pval, round, signif, zapsmall
 from rparity.base._rds import load, readRDS
 from rparity.base._summary import FrameSummary, TableSummary, ValueSummary, summary
 

@@ -1,14 +1,14 @@
-"""Functions of base R under their own names, on Python's values."""
+"""Base R's functions that round and write numbers, on Python's values."""
 
-import math
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rparity._core.arguments import flag, number, strict, whole_number
+from rparity._core.arguments import choice, flag, number, strict, whole_number
 from rparity._core.errors import DataError
-from rparity._core.values import arithmetic, factors, layout
+from rparity._core.values import arithmetic, layout
 from rparity._core.values import format as formats
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import as_vector
@@ -16,121 +16,17 @@ from rparity._core.values.vector import Vector
 
 
 @strict
-def factor(
+def format(
     x: Any,
-    levels: Any = None,
-    labels: Any = None,
+    digits: int = 7,
+    nsmall: int = 0,
     *,
-    exclude: Any = math.nan,
-    ordered: bool | None = None,
-) -> pd.Categorical:
-    """Make a factor, with its levels in R's order.
-
-    Args:
-        x: The values.
-        levels: The levels, in their order; other values become missing.
-        labels: New names for the levels, or one stem that is numbered.
-        exclude: Values that are no levels. With None, R's NULL, missing values are a level too.
-        ordered: Whether the levels have an order; by default, if those of `x` have.
-
-    Returns:
-        A Categorical of the values of `x`, or of the `labels`. It equals `1` and `"1"` alike.
-
-    Examples:
-        >>> factor(["b", "A", "a"]).categories.tolist()
-        ['a', 'A', 'b']
-        >>> (factor([1, 0, 1]) == "1").tolist()
-        [True, False, True]
-    """
-    made = factors.make_factor(
-        as_vector(x, "x"),
-        _optional(levels, "levels"),
-        _optional(labels, "labels"),
-        None if ordered is None else flag("ordered", ordered),
-        as_vector([] if exclude is None else exclude, "exclude"),
-    )
-    return made.categorical()
-
-
-@strict
-def addNA(x: Any, ifany: bool = False) -> pd.Categorical:
-    """Make the missing values a level of their own, the last.
-
-    Args:
-        x: A factor, or values to make one of.
-        ifany: Add the level only if some value is missing.
-
-    Returns:
-        A Categorical with the category "<NA>", since pandas allows no missing one.
-
-    Examples:
-        >>> addNA(["a", None]).tolist()
-        ['a', '<NA>']
-    """
-    return factors.with_na_level(as_vector(x, "x"), flag("ifany", ifany)).categorical()
-
-
-@strict
-def relevel(x: Any, ref: str | int) -> pd.Categorical:
-    """Put one level first, which makes it the reference level of a regression.
-
-    Args:
-        x: An unordered factor, or text.
-        ref: The level's label, or as in R its position, counted from 1.
-
-    Returns:
-        The same values, with the categories in the new order.
-
-    Examples:
-        >>> relevel(["a", "b", "c"], "c").categories.tolist()
-        ['c', 'a', 'b']
-    """
-    return factors.with_first_level(as_vector(x, "x"), as_vector(ref, "ref")).categorical()
-
-
-@strict
-def cut(
-    x: Any,
-    breaks: Any,
-    labels: Any = None,
-    *,
-    include_lowest: bool = False,
-    right: bool = True,
-    dig_lab: int = 3,
-    ordered_result: bool = False,
+    scientific: bool | None = None,
+    trim: bool = False,
+    justify: str = "left",
+    width: int = 0,
+    big_mark: str = "",
 ) -> Any:
-    """Sort numbers into intervals, with R's limits and labels.
-
-    Args:
-        x: The numbers.
-        breaks: The limits, or a number of equally wide intervals.
-        labels: A name for each interval, or False for their numbers.
-        include_lowest: Close the outermost open end too.
-        right: Whether intervals are closed on the right, and not on the left.
-        dig_lab: The significant digits of the limits in the labels.
-        ordered_result: Whether the factor is ordered.
-
-    Returns:
-        A Categorical, or with `labels=False` an array of the intervals' numbers, counted from 1.
-
-    Examples:
-        >>> cut([1, 5, 10], [0, 5, 10]).tolist()
-        ['(0,5]', '(0,5]', '(5,10]']
-    """
-    made = factors.into_intervals(
-        as_vector(x, "x"),
-        as_vector(breaks, "breaks"),
-        _optional(labels, "labels"),
-        include_lowest=flag("include_lowest", include_lowest),
-        right=flag("right", right),
-        dig_lab=whole_number("dig_lab", dig_lab, 1, 22),
-        ordered_result=flag("ordered_result", ordered_result),
-    )
-    return made.categorical() if made.is_factor else made.values
-
-
-@strict
-def format(x: Any, digits: int = 7, nsmall: int = 0, *, scientific: bool | None = None) -> Any:
     """Write values as R does: in one notation, with the fewest common decimals.
 
     Args:
@@ -138,6 +34,10 @@ def format(x: Any, digits: int = 7, nsmall: int = 0, *, scientific: bool | None 
         digits: The significant digits that each number needs at least.
         nsmall: The fewest decimals in fixed notation.
         scientific: Force scientific notation or fixed; by default the narrower one wins.
+        trim: Leave numbers without the blanks that bring them to one width.
+        justify: Where text stands within that width: "left", "right", "centre" or "none".
+        width: The least width.
+        big_mark: What stands between the thousands, such as ",".
 
     Returns:
         A string for one value, and a list of equally wide strings for several.
@@ -155,8 +55,15 @@ def format(x: Any, digits: int = 7, nsmall: int = 0, *, scientific: bool | None 
             scientific=None if scientific is None else flag("scientific", scientific),
         )
     else:
-        labels = ["NA" if text is None else text for text in vector.texts()]
-        texts = layout.pad_together(labels, right=not vector.is_coded)
+        texts = ["NA" if text is None else text for text in vector.texts()]
+    side = choice("justify", justify, ("left", "right", "centre", "none"))
+    width = whole_number("width", width, 0, 10_000)
+    if not vector.is_coded:
+        side = "none" if flag("trim", trim) else "right"
+        width = max(width, layout.widest(texts))
+        texts = [_with_big_mark(text.strip(), big_mark, vector) for text in texts]
+    width = max(width, layout.widest(texts))
+    texts = [_justified(text, width, side) for text in texts]
     return texts[0] if np.ndim(x) == 0 else texts
 
 
@@ -236,8 +143,19 @@ def zapsmall(x: Any, digits: float = 7) -> Any:
     return _like(x, arithmetic.zap_small(_numbers(x), number("digits", digits)))
 
 
-def _optional(values: Any, name: str) -> Vector | None:
-    return None if values is None else as_vector(values, name)
+def _with_big_mark(text: str, mark: str, vector: Vector) -> str:
+    whole = re.match(r"-?\d+", text) if mark and vector.kind in ("integer", "double") else None
+    return (
+        re.sub(r"\B(?=(\d{3})+$)", lambda _: mark, whole[0]) + text[whole.end() :]
+        if whole
+        else text
+    )
+
+
+def _justified(text: str, width: int, side: str) -> str:
+    if side == "centre":
+        text = " " * ((width - layout.text_width(text)) // 2) + text
+    return text if side == "none" else layout.pad(text, width, right=side == "right")
 
 
 def _numbers(x: Any) -> Floats:

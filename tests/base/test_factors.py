@@ -5,6 +5,7 @@ import pytest
 from rparity import ArgumentError, DataError, base, datasets
 from rparity._core.model.probe import exact, labels, text
 from rparity.base import cut, factor, prop_table, relevel, table
+from rparity.base._factors import as_factor, droplevels, gl, interaction, ordered
 from rparity.rpart import rpart
 from rparity.stats import lm
 
@@ -152,3 +153,19 @@ def test_long_codes_stay_apart(dtype):
     assert factor(data["id"]).tolist() == codes * 2
     model = lm("y ~ factor(id)", data)
     assert model.predict({"id": codes}).tolist() == pytest.approx([1, 2, 3, 4])
+
+
+def test_other_ways_to_a_factor(golden):
+    pairs = {
+        "gl(3, 2, 8)": gl(3, 2, 8),
+        "gl(2, 1, labels = c('z', 'a'))": gl(2, 1, labels=["z", "a"]),
+        "interaction(c(2, 1, NA), c('x', 'y', 'x'))": interaction([2, 1, None], ["x", "y", "x"]),
+        "droplevels(iris[1:2, ])$Species": droplevels(datasets.iris().head(2))["Species"].array,
+        "as.factor(iris$Species[1:2])": as_factor(datasets.iris()["Species"].head(2)),
+        "ordered(c(10, 9))": ordered([10, 9]),
+    }
+    probes = [labels(r, r, lambda f=f: f) for r, f in pairs.items()]
+    probes += [
+        labels(f"levels {r}", f"levels({r})", lambda f=f: f.categories) for r, f in pairs.items()
+    ]
+    golden(None, *probes)

@@ -107,7 +107,7 @@ def test_p_values(golden):
 
 
 def test_literals_reach_r_with_every_bit(golden):
-    values = np.random.default_rng(1).random(60) * [float(f"1e{e}") for e in range(-150, 150, 5)]
+    values = base.runif(60) * [float(f"1e{e}") for e in range(-150, 150, 5)]
     golden(None, exact("values", in_r(values), lambda: values))
 
 
@@ -141,3 +141,15 @@ def test_decimals_have_rs_bits_on_every_platform(golden, monkeypatch, long_doubl
     texts += [text for text, value in zip(plain, read, strict=True) if float(text) != value]
     probe = exact("values", "as.numeric(data$x)", lambda: read_numbers(texts))
     golden(None, probe, data=pd.DataFrame({"x": texts}))
+
+
+def test_format_pads_and_marks_as_in_r(golden):
+    cases = {
+        "c(1, 10.5), trim = TRUE": base.format([1, 10.5], trim=True),
+        "c(1L, 10L), width = 5": base.format([1, 10], width=5),
+        "c(-1234567.5, 12, NA), big.mark = ','": base.format([-1234567.5, 12, None], big_mark=","),
+        "c(123456L, 1000L), big.mark = ' '": base.format([123456, 1000], big_mark=" "),
+        "c('a', 'bcde'), justify = 'centre'": base.format(["a", "bcde"], justify="centre"),
+        "c('a', 'bc'), justify = 'r', width = 4": base.format(["a", "bc"], justify="r", width=4),
+    }
+    golden(None, *(labels(r, f"format({r})", lambda t=texts: t) for r, texts in cases.items()))

@@ -46,8 +46,12 @@ def test_a_workspace_in_every_form(form):
     assert found["counts"].loc["8", "0"] == 12
     classes = {name: v.classes for name, v in found.items() if isinstance(v, Placeholder)}
     assert classes == {
-        "builtin": ["function"], "code": ["function"], "place": ["environment"],
-        "pointer": ["externalptr"], "s4": ["Point"], "test": ["htest"],
+        "builtin": ["function"],
+        "code": ["function"],
+        "place": ["environment"],
+        "pointer": ["externalptr"],
+        "s4": ["Point"],
+        "test": ["htest"],
     }
     assert (found["test"]["p.value"], found["s4"]["x"], found["place"]["self"]["x"]) == (
         0.25,
@@ -132,6 +136,7 @@ def test_models_in_a_list(golden):
     }
     assert all(reason in found[name].reason for name, reason in reasons.items())
     assert len(found["data"]) == 2
+    assert "lm(formula = mpg ~ wt, data = data, weights = .weights)" in str(found["inlined"])
     new = datasets.mtcars().tail(6)
     probes = [
         numbers(name, f"predict(models${name}, new)", lambda n=name: found[n].predict(new))

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from rparity import ArgumentError, DataError, RWarning
+from rparity._core.formula.coding import C, contrasts, poly
 from rparity._core.formula.deparse import deparse
 from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.update import updated_terms
@@ -59,8 +60,8 @@ def test_contrasts_by_name_function_or_matrix(golden):
         "a = cbind(c(1, 0, 2), c(0, 1, 1))": {"a": [[1, 0], [0, 1], [2, 1]]},
     }
     probes = []
-    for code, contrasts in cases.items():
-        matrix = model_matrix("~ a * lg", DATA, contrasts=contrasts)
+    for code, chosen in cases.items():
+        matrix = model_matrix("~ a * lg", DATA, contrasts=chosen)
         probes += matrix_probes(f"model.matrix(~ a * lg, data, list({code}))", matrix)
     golden(None, *probes, data=DATA)
 
@@ -128,3 +129,14 @@ def test_a_matrix_that_is_too_large_is_refused_by_name():
         model_matrix("~ .", data)
     with pytest.raises(DataError, match=r"factor\(f\):factor\(g\) alone gives 160,400"):
         model_matrix("~ factor(f):factor(g)", data)
+
+
+def test_coding_outside_a_formula(golden):
+    cases = {
+        "contrasts(data$o)": contrasts(DATA["o"]),
+        "contrasts(data$lg)": contrasts(DATA["lg"]),
+        "contrasts(C(data$o, helmert, 1))": contrasts(C(DATA["o"], contr_helmert, 1)),
+        "contrasts(C(data$o, cbind(1:3)))": contrasts(C(DATA["o"], [[1], [2], [3]])),
+        "unclass(poly(data$tied, 3))": poly(DATA["tied"], 3),
+    }
+    golden(None, *(numbers(code, code, lambda m=m: m) for code, m in cases.items()), data=DATA)

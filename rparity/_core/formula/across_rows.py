@@ -23,7 +23,15 @@ _BY_FIRST_ARGUMENT = frozenset(
 _BY_EVERY_ARGUMENT = frozenset(
     [
         *("I", "offset", "cbind", "ifelse", "is.na", "is.finite", "xor", "pmin", "pmax"),
-        *("as.numeric", "as.double", "as.integer", "as.logical", "as.character", "as.vector"),
+        *(
+            "as.numeric",
+            "as.double",
+            "as.integer",
+            "as.logical",
+            "as.character",
+            "as.vector",
+            "unclass",
+        ),
         *("log", "log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign"),
         *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "qlogis", "plogis"),
         *("round", "signif", "floor", "ceiling", "trunc", "rowSums", "rowMeans"),
@@ -33,7 +41,7 @@ _BY_EVERY_ARGUMENT = frozenset(
 )
 _FINDING_LEVELS = ("factor", "as.factor", "ordered", "as.ordered", "addNA", "droplevels")
 _CROSSING_LEVELS = ("interaction", "strata")
-_READING_CODES = ("as.numeric", "as.double", "as.integer", "cbind", "ifelse")
+_READING_CODES = ("as.numeric", "as.double", "as.integer", "unclass", "cbind", "ifelse")
 _LEARNING = ("poly", "polym", "scale", "ns", "bs")
 
 

@@ -207,6 +207,13 @@ class Contrast:
         return quote(self.name or self.matrix)
 
 
+def contrast_of(name: str, factor: Vector) -> Contrast:
+    """The contrasts that a factor carries, or else R's default for its kind."""
+    if stored := factor.contrast:
+        return Contrast.stored(name, stored)
+    return Contrast("contr.poly" if factor.kind == "ordered" else "contr.treatment")
+
+
 def contrast_name(argument: Expression, env: Collection[str]) -> Expression:
     """An argument of `C`, in which a bare `sum` or `contr.sum` stands for that function's name."""
     if isinstance(argument, Name) and argument.name not in env:

@@ -51,6 +51,7 @@ class _Writer:
         self._lines: list[list[str]] = [[]]
         self._length = 0
         self._indent = 0
+        self._blocks = 0
 
     def lines_of(self, expression: Expression) -> list[str]:
         self._expression(expression)
@@ -97,10 +98,12 @@ class _Writer:
                     self._link(operator, operand)
             case FunctionCall("[", (target, *indices)):
                 self._pieces((target.value, "[", tuple(indices), "]"))
-            case FunctionCall(function, arguments, package):
+            case FunctionCall("if", (test, then, *otherwise)) if len(otherwise) < 2:
+                self._conditional(test.value, then.value, *(part for _, part in otherwise))
+            case FunctionCall(function, arguments, package, is_constant):
                 self._write(f"{quoted_name(package)}::" if package else "")
                 self._write(f"{quoted_name(function)}(")
-                self._arguments(arguments)
+                self._arguments(arguments, indented=is_constant)
                 self._write(")")
             case Formula(None, right):
                 self._expression(Unary("~", right))
@@ -121,12 +124,28 @@ class _Writer:
     def _block(self, statements: tuple[str | Expression | tuple[Argument, ...], ...]) -> None:
         self._write("{")
         self._indent += 1
+        self._blocks += 1
         for statement in statements:
             self._new_line()
             self._pieces((statement,))
         self._indent -= 1
+        self._blocks -= 1
         self._new_line()
         self._write("}")
+
+    def _conditional(self, test: Expression, then: Expression, *otherwise: Expression) -> None:
+        """Within braces, each branch has a line of its own."""
+        self._pieces(("if (", test, ") "))
+        steps_in = self._blocks > 0 and not (isinstance(then, Foreign) and then.is_block)
+        if steps_in:
+            self._new_line()
+        self._indent += steps_in
+        self._expression(then)
+        self._indent -= steps_in
+        for branch in otherwise:
+            if self._blocks:
+                self._new_line()
+            self._pieces(("else " if self._blocks else " else ", branch))
 
     def _link(self, operator: str, operand: Expression) -> None:
         self._write(operator if operator in _UNSPACED else f" {operator} ")
@@ -134,8 +153,8 @@ class _Writer:
         self._expression(operand)
         self._indent -= indented
 
-    def _arguments(self, arguments: tuple[Argument, ...]) -> None:
-        indented = False
+    def _arguments(self, arguments: tuple[Argument, ...], *, indented: bool = False) -> None:
+        indent = self._indent
         for place, (name, value) in enumerate(arguments):
             if place:
                 self._write(", ")
@@ -143,4 +162,4 @@ class _Writer:
             if name is not None:
                 self._write(f"{quoted_name(name)} = ")
             self._expression(value)
-        self._indent -= indented
+        self._indent = indent

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rparity._core.errors import DataError, suggestion, warn
-from rparity._core.formula.contrasts import Contrast, column_endings
+from rparity._core.formula.contrasts import Contrast, column_endings, contrast_of
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.terms import Term, Terms
 from rparity._core.runtime.room import machine_memory
@@ -151,12 +151,8 @@ def _contrast_for(
             f"contrasts can be applied only to factors with 2 or more levels, but {label} has "
             f"{len(levels)} in the rows used. Leave it out of the formula."
         )
-    vector, name = frame.variables[label], frame.name(label)
-    if name in given:
-        return given[name]
-    if stored := vector.contrast:
-        return Contrast.stored(name, stored)
-    return Contrast("contr.poly" if vector.kind == "ordered" else "contr.treatment")
+    name = frame.name(label)
+    return given.get(name) or contrast_of(name, frame.variables[label])
 
 
 def _fully_coded(terms: Terms, factors: Mapping[str, object]) -> set[tuple[str, Term]]:
@@ -177,7 +173,8 @@ def _fully_coded(terms: Terms, factors: Mapping[str, object]) -> set[tuple[str, 
 def _part(frame: ModelFrame, label: str, contrast: Contrast | None) -> _Part:
     vector = frame.variables[label]
     if contrast is None:
-        return _Part(label, [""] if vector.values.size == len(vector) else column_endings(vector))
+        is_single = vector.values.shape[1:] in ((), (1,))
+        return _Part(label, [""] if is_single else column_endings(vector))
     levels = _as_coded(vector).levels
     if contrast.name == "contr.treatment":
         return _indicators(label, levels, first=1)

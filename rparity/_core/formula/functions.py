@@ -1,7 +1,6 @@
 """The R functions that a formula may call. Parameters have R's names, with _ for a dot."""
 
 import functools
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -33,7 +32,6 @@ from rparity._core.values.vector import Vector
 
 Function = Callable[..., Vector]
 
-_MOST_LEVELS = 1_000_000
 _SLACK = 100 * 2.0**-52  # by which R lets a probability overshoot
 _TRUTHS = dict.fromkeys(["T", "TRUE", "true", "True"], 1.0) | dict.fromkeys(
     ["F", "FALSE", "false", "False"], 0.0
@@ -189,6 +187,12 @@ def _as_numeric(x: Vector, *, units: Vector | None = None) -> Vector:
     return Vector("double", values)
 
 
+def _unclass(x: Vector) -> Vector:
+    if x.is_factor:
+        return Vector("integer", x.numbers())
+    return Vector("double", x.values) if x.kind in MOMENTS or x.unit else x
+
+
 def _as_integer(x: Vector) -> Vector:
     values = np.trunc(_as_numeric(x).values) + 0.0
     return Vector("integer", np.where(np.abs(values) < 2**31, values, np.nan))
@@ -244,23 +248,16 @@ def _cut(
 def _interaction(
     first: Vector, /, *others: Vector, drop: Vector | None = None, sep: Vector | None = None
 ) -> Vector:
-    factors = [vector.as_factor() for vector in (first, *others)]
-    sizes = [len(factor.levels) for factor in factors]
-    if not 0 < math.prod(sizes) <= _MOST_LEVELS:
-        raise FormulaError(f"it would have {math.prod(sizes):,} levels; the limit is 1,000,000")
-    codes = np.array(recycled(*(factor.values for factor in factors)))
-    crossed = np.ravel_multi_index(tuple(codes), sizes, mode="clip", order="F")
-    combinations = itertools.product(*(factor.levels for factor in reversed(factors)))
+    vectors = [first, *others]
+    rows = recycled(*(np.arange(len(vector)) for vector in vectors))
     separator = "." if sep is None else one_text("sep", sep)
-    labels = Vector.of_texts([separator.join(reversed(labels)) for labels in combinations])
-    made = Vector("factor", labels.values[crossed], labels.levels)
-    made.values[(codes < 0).any(axis=0)] = -1
-    return made.without_unused_levels() if is_true("drop", drop) else made
+    return factors.crossed([*map(Vector.take, vectors, rows)], separator, is_true("drop", drop))
 
 
 _OF_C_LIBRARY = "log2 log10 log1p exp expm1 sin cos tan asin acos atan sinh cosh tanh"
 FUNCTIONS: dict[str, Function] = {
     "I": lambda x: x,
+    "unclass": _unclass,
     "offset": lambda object: like(numbers_of(object), object),
     "c": _combine,
     "log": _log,

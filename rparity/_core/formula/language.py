@@ -1,7 +1,7 @@
 """The calls and constants of a file of R's as parse trees, which deparse as they do in R."""
 
-import math
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,12 @@ _UNEVALUATED = {
     **{operator: operator for operator in ("$", "@", "::", ":::", "?")},
     **{operator: f" {operator} " for operator in ("=", "<-", "<<-", ":=")},
 }
+_MISSING = {
+    "logical": "NA",
+    "integer": "NA_integer_",
+    "double": "NA_real_",
+    "character": "NA_character_",
+}
 _SHOWN_ATTRIBUTES = ("dim", "dimnames", "levels", "class", "row.names")
 
 
@@ -71,7 +77,12 @@ def _constant(item: RObject) -> Expression:
     if vector.kind == "integer" and len(vector) > 1 and (np.diff(vector.values) == 1).all():
         first, last = (quote(Vector("double", vector.values[[end]])) for end in (0, -1))
         return Chain(first, ((":", last),))
-    return quote(vector)
+    if len(vector) == 1 and vector.missing()[0]:
+        # R's NA is the NaN whose lower bits read 1954.
+        is_nan = item.type == "double" and item.value.view(np.uint64)[0] % 2**32 != 1954
+        return Keyword("NaN" if is_nan else _MISSING[vector.kind])
+    quoted = quote(vector)
+    return replace(quoted, is_constant=True) if isinstance(quoted, FunctionCall) else quoted
 
 
 def _arguments(items: list[tuple[str, RObject]]) -> tuple[Argument, ...]:
@@ -81,10 +92,7 @@ def _arguments(items: list[tuple[str, RObject]]) -> tuple[Argument, ...]:
 def _operator(item: RObject) -> tuple[str, int]:
     """The name of a call's function, and how tightly it binds."""
     if item.type != "language" or item[0].type != "symbol":
-        if item.type == "complex":
-            return "", _PRECEDENCE["+"]
-        is_negative = item.type in NUMBERS and len(item) == 1 and -math.inf < item.numbers()[0] < 0
-        return "", _PRECEDENCE["sign"] if is_negative else _TIGHTEST
+        return "", 0 if item.type == "complex" else _TIGHTEST
     name = item[0].value
     if len(item) == 2 and name in ("+", "-", "!", "~"):
         return name, _PRECEDENCE["sign" if name in "+-" else name]
@@ -95,7 +103,8 @@ def _operator(item: RObject) -> tuple[str, int]:
 
 def _operand(item: RObject, least: int, *, on_the_right: bool = False) -> Expression:
     """In brackets if it binds less tightly, as in a call that a program built."""
-    is_bare = _operator(item)[1] >= least or (on_the_right and len(item) < 3)
+    is_prefixed = item.type == "language" and len(item) < 3
+    is_bare = _operator(item)[1] >= least or (on_the_right and is_prefixed)
     return expression_of(item) if is_bare else Group(expression_of(item))
 
 
@@ -150,11 +159,8 @@ def _construct(name: str, parts: list[RObject]) -> Foreign | None:
                 for key, default in formals.items()
             )
             return Foreign(("function(", arguments, ") ", expression_of(body)))
-        case "if", [test, then, otherwise]:
-            head = ("if (", expression_of(test), ") ", expression_of(then))
-            return Foreign((*head, " else ", expression_of(otherwise)))
-        case (("if" | "while"), [test, body]):
-            return Foreign((f"{name} (", expression_of(test), ") ", expression_of(body)))
+        case "while", [test, body]:
+            return Foreign(("while (", expression_of(test), ") ", expression_of(body)))
         case "for", [variable, values, body]:
             head = (f"for ({quoted_name(variable.item())} in ", expression_of(values), ") ")
             return Foreign((*head, expression_of(body)))

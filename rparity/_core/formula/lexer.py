@@ -11,7 +11,9 @@ from rparity._core.values.decimals import UNSIGNED_NUMBER, read_number
 LONGEST_TEXT = 200_000
 DEEPEST_NESTING = 100
 
-_KEYWORDS = frozenset(["TRUE", "FALSE", "NA", "NaN", "Inf", "NULL"])
+_KEYWORDS = frozenset(
+    ["TRUE", "FALSE", "NA", "NA_integer_", "NA_real_", "NA_character_", "NaN", "Inf", "NULL"]
+)
 _NAME = r"(?:[^\W\d_]|\.)[\w.\u0300-\u036f]*"
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)

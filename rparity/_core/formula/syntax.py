@@ -1,7 +1,7 @@
 """The parse tree of an R expression."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -29,7 +29,7 @@ class String:
 
 @dataclass(frozen=True)
 class Keyword:
-    """TRUE, FALSE, NA, NaN, Inf or NULL."""
+    """TRUE, FALSE, NA (also of a type, as `NA_real_`), NaN, Inf or NULL."""
 
     word: str
 
@@ -74,6 +74,7 @@ class FunctionCall:
     function: str
     arguments: tuple[Argument, ...] = ()
     package: str | None = None
+    is_constant: bool = field(default=False, compare=False)  # a vector, which wraps unindented
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ from rparity._core.values.vector import Vector, factor_of
 # For each variable, by R's name for it: its levels, or values of its type.
 Known = Mapping[str, Sequence[str | None] | Vector | RObject]
 
+_LONGEST_ECHOED_VECTOR = 30
 _MOST_ENVIRONMENTS = 100
 _WIDEST_VARIABLE = 50_000
 _OF_COLUMNS = ("cbind", "Surv", "ifelse", "pmin", "pmax", "interaction", "strata", "difftime")
@@ -84,6 +85,7 @@ def terms_from_r(item: RObject, columns: Sequence[str] = ()) -> Terms:
 
 def call_from_r(item: RObject, package: str, function: str, terms: Terms, replay: Replay) -> Call:
     """A call, which may be NULL, that echoes R's own words and whose request has no rows."""
+    item = _without_data(item, function) if item else item
     given = {name: expression_of(part) for name, part in item.items()[1:] if name}
     # What cannot be evaluated gets a name that no data have, so a refit cannot leave it out.
     usable = {name: _usable(value) or Name(f".{name}") for name, value in given.items()}
@@ -101,6 +103,19 @@ def call_from_r(item: RObject, package: str, function: str, terms: Terms, replay
     shared = ("formula", "data", "na.action", *ROW_ARGUMENTS)
     arguments = {name: value for name, value in usable.items() if name not in shared}
     return Call(package, function, request, arguments, echoed=deparsed(item) if item else None)
+
+
+def _without_data(call: RObject, function: str) -> RObject:
+    """`do.call` writes the function itself and the data into a call. They get names instead."""
+    parts = [RObject("symbol", function) if call[0].type == "closure" else call[0]]
+    for name, part in call.items()[1:]:
+        if "data.frame" in part.classes:
+            parts.append(RObject("symbol", name or "data"))
+        elif part.type != "language" and len(part) > _LONGEST_ECHOED_VECTOR:
+            parts.append(RObject("symbol", f".{name}"))
+        else:
+            parts.append(part)
+    return RObject("language", parts, call.attributes)
 
 
 def _usable(expression: Expression) -> Expression | None:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from rparity._core.values.frames import level_labels
 from rparity._core.values.vector import NA_CATEGORY, Vector, factor_of, recoded
 
 _MOST_INTERVALS = 100_000
+_MOST_LEVELS = 1_000_000
 
 
 def make_factor(
@@ -103,6 +105,23 @@ def with_first_level(x: Vector, ref: Vector) -> Vector:
         raise ArgumentError(f"ref must be a label or a position in 1..{len(factor.levels)}.")
     moved = factor.with_levels(sorted(factor.levels, key=lambda level: level != first))
     return moved.with_contrast(None) if moved.contrast else moved
+
+
+def crossed(vectors: Sequence[Vector], separator: str, drop: bool) -> Vector:
+    """R's `interaction` of vectors of one length."""
+    factors = [vector.as_factor() for vector in vectors]
+    sizes = [len(factor.levels) for factor in factors]
+    if not 0 < math.prod(sizes) <= _MOST_LEVELS:
+        raise DataError(
+            f"interaction() would have {math.prod(sizes):,} levels; the limit is 1,000,000."
+        )
+    codes = np.array([factor.values for factor in factors])
+    places = np.ravel_multi_index(tuple(codes), sizes, mode="clip", order="F")
+    combinations = itertools.product(*(factor.levels for factor in reversed(factors)))
+    labels = Vector.of_texts([separator.join(reversed(labels)) for labels in combinations])
+    made = Vector("factor", labels.values[places], labels.levels)
+    made.values[(codes < 0).any(axis=0)] = -1
+    return made.without_unused_levels() if drop else made
 
 
 def into_intervals(
