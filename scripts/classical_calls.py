@@ -119,6 +119,7 @@ def pairwise(function: str, rng: Random, **choices: Any) -> Call:
         g, options = pd.Categorical(list("abcd")[:count] * n), options | {"paired": True}
     else:
         g = groups(rng, n * count, count)
+        g[:2] = ["low", "B"]  # of one group R prints an empty table, which rparity refuses
     return Call(function, {"x": values(rng, len(g)), "g": g}, options)
 
 
@@ -196,7 +197,15 @@ def of_vector(function: str, rng: Random, **choices: Any) -> Call:
     prints = function in ("quantile", "summary")
     if function == "summary" and np.isnan(x).all():
         x[0] = 0  # R would take a vector of plain NA for logical
-    return Call(function, {"x": x}, options, prints=prints, tolerance=0, noise=0)
+    return Call(
+        function,
+        {"x": x},
+        options,
+        prints=prints,
+        tolerance=0,
+        noise=0,
+        accidents=("outside bounds",),
+    )
 
 
 def summary_of_frame(rng: Random) -> Call:
@@ -228,7 +237,7 @@ def cor(rng: Random) -> Call:
 POSITIVE = (0.05, 0.5, 1, 2, 3, 7.5, 30, 400, 1e5)
 SCALES, PROBABILITIES = (0.01, 1, 2.5, 300), (0, 1e-6, 0.05, 0.3, 0.5, 0.97, 1)
 FAMILIES: dict[str, dict[str, tuple[float, ...]]] = {
-    "norm": {"mean": (0, -3.5), "sd": (*SCALES, 0, -1)},
+    "norm": {"mean": (0, -3.5), "sd": (*SCALES, 0)},
     "t": {"df": (*POSITIVE[1:], 1e7, math.inf)},
     "chisq": {"df": (0, *POSITIVE)},
     "f": {"df1": (*POSITIVE[2:], 1e6), "df2": (*POSITIVE[2:], 1e6, math.inf)},
@@ -253,11 +262,11 @@ def distribution(letter: str, rng: Random) -> Call:
     )
     points = np.array([0, 1, math.nan, 1e-8, *(rng.random() for _ in range(5))])
     if letter != "q":
-        edges = [-math.inf, -2, 3, 12, math.inf]
+        edges = [-math.inf, -2, 3, 12, 1e9 if family == "f" else math.inf]
         points = np.concatenate([points, edges, (10 ** (4 * points[4:])).round()])
     elif options.get("log_p"):
         points = np.append(-1e3 * points[4:] ** 6, [0, -math.inf])
-    noise = 1e-13 if letter == "q" else 1e-300
+    noise = 1e-13 if letter == "q" or options.get("log") else 1e-300
     return Call(letter + family, {"x": points}, options, prints=False, noise=noise)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rparity._core.arguments import refuse_unknown, whole_number
 from rparity._core.classical.summary import MISSING, number_summary, summary_cells
-from rparity._core.classical.tabulation import margin_sums
+from rparity._core.classical.tabulation import level_names, margin_sums
 from rparity._core.errors import ArgumentError
 from rparity._core.results import Components, Printout
 from rparity._core.values.arithmetic import long_sum, round_to, signif_to
@@ -24,11 +24,10 @@ from rparity._core.values.layout import (
     text_width,
     widest,
 )
-from rparity._core.values.table import MISSING_LEVEL, Table, table_parts
-from rparity._core.values.vector import SECONDS_PER_DAY, Vector
+from rparity._core.values.table import Table, table_parts
+from rparity._core.values.vector import NA_CATEGORY, Vector
 
 _DIGITS_KEPT_IN_A_FRAME = 12
-_SECONDS = {"days": SECONDS_PER_DAY, "hours": 3600, "mins": 60, "secs": 1}
 
 
 class _Options(NamedTuple):
@@ -139,8 +138,6 @@ def _summary_of_data(
 
 
 def _of_vector(values: Any, name: str, options: _Options) -> pd.Series:
-    if getattr(getattr(values, "dtype", None), "kind", "") == "m":
-        return _of_spans(pd.Series(values).dt.total_seconds().to_numpy(), options)
     vector = as_vector(values, name)
     if vector.is_factor:
         return _of_factor(vector, options.maxsum)
@@ -156,12 +153,16 @@ def _of_vector(values: Any, name: str, options: _Options) -> pd.Series:
         return ValueSummary({"Mode": "logical", **found})
     if vector.kind in ("date", "datetime"):
         return _of_moments(vector, options, getattr(getattr(values, "dtype", None), "tz", None))
-    return number_summary(vector.values, options.digits, options.quantile_type)
+    found: pd.Series = number_summary(vector.values, options.digits, options.quantile_type)
+    if vector.unit:
+        found = ValueSummary(found)
+        found.attrs["units"] = vector.unit
+    return found
 
 
 def _of_factor(factor: Vector, maxsum: int) -> ValueSummary:
     missing, *counts = np.bincount(factor.values + 1, minlength=len(factor.levels) + 1).tolist()
-    entries = list(zip(factor.levels, counts, strict=True))
+    entries = list(zip(level_names(factor), counts, strict=True))
     room = max(1, maxsum - bool(missing))
     if len(entries) > room:
         entries.sort(key=lambda entry: -entry[1])
@@ -176,17 +177,6 @@ def _of_moments(vector: Vector, options: _Options, zone: Any) -> ValueSummary:
     if zone is not None:
         moments = moments.tz_localize("UTC").tz_convert(zone)
     return ValueSummary([*moments, *map(int, numbers.iloc[6:])], numbers.index, object)
-
-
-def _of_spans(seconds: np.ndarray, options: _Options) -> ValueSummary:
-    """In the largest unit that the shortest span reaches, or in days if all are whole days."""
-    sizes = np.abs(seconds[~np.isnan(seconds)])
-    shortest = sizes.min() if (sizes % SECONDS_PER_DAY).any() else math.inf
-    units = next((name for name, length in _SECONDS.items() if shortest >= length), "secs")
-    spans = seconds / _SECONDS[units]
-    result = ValueSummary(number_summary(spans, options.digits, options.quantile_type))
-    result.attrs["units"] = units
-    return result
 
 
 def _cells(values: pd.Series, digits: int) -> list[str]:
@@ -204,7 +194,7 @@ def _of_frame(frame: pd.DataFrame, options: _Options) -> FrameSummary:
     columns, label_widths = [], []
     for name, values in frame.items():
         found = _of_vector(values, str(name), options._replace(digits=None))
-        labels = ["NA" if label == MISSING_LEVEL else label for label in found.index]
+        labels = ["NA" if label == NA_CATEGORY else label for label in found.index]
         cells = _column_cells(found, options.digits or 4)
         columns.append([f"{a}:{b}  " for a, b in zip(pad_together(labels), cells, strict=True)])
         label_widths.append(widest(labels))

@@ -69,6 +69,7 @@ class HTest(Components, Printout):
         self.alternative = alternative
         self.stderr = None if stderr is None else float(stderr)
         self._missing = missing
+        self._p_is_true = p_value is True
 
     @property
     def parameter(self) -> float | pd.Series | None:
@@ -95,7 +96,7 @@ class HTest(Components, Printout):
             findings.append(f"{self.statistic_name} = {shown}")
         texts = _parameter_texts(list(self._parameters.values()))
         findings += [f"{name} = {text}" for name, text in zip(self._parameters, texts, strict=True)]
-        p_value = format_p_values([self.p_value], 4)[0]
+        p_value = "TRUE" if self._p_is_true else format_p_values([self.p_value], 4)[0]
         return [*findings, f"p-value {p_value if p_value.startswith('<') else '= ' + p_value}"]
 
     def _hypothesis_lines(self) -> list[str]:

@@ -13,8 +13,8 @@ from rparity._core.arguments import choice, strict, whole_number
 from rparity._core.errors import ArgumentError, DataError, listing, suggestion
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.frames import as_data_frame, as_vector
-from rparity._core.values.table import MISSING_LEVEL, Table, make_table, table_parts
-from rparity._core.values.vector import Vector, recoded
+from rparity._core.values.table import Table, make_table, table_parts
+from rparity._core.values.vector import NA_CATEGORY, Vector, recoded
 
 _MOST_CELLS = 200_000_000
 
@@ -99,23 +99,29 @@ def classify(
 ) -> Classification:
     """One factor of a table, under the `exclude` and `useNA` of R's `table`."""
     factor = values.as_factor()
+    labels = level_names(factor)
     excluded: list[str | None] = []
     if exclude is not Default.MISSING_VALUES:
         excluded = [] if exclude is None else _labels(exclude)
         # R heeds `useNA = "no"` beside such an `exclude` only for a factor.
         if None not in excluded and (useNA is None or (useNA == "no" and not values.is_factor)):
             useNA = "ifany"
-    dropped = {MISSING_LEVEL if label is None else label for label in excluded}
-    kept = np.array([level not in dropped for level in factor.levels], dtype=bool)
-    levels = list(itertools.compress(factor.levels, kept))
+    dropped = {NA_CATEGORY if label is None else label for label in excluded}
+    kept = np.array([level not in dropped for level in labels], dtype=bool)
+    levels = list(itertools.compress(labels, kept))
     codes = factor.values
     if not kept.all():
         codes = recoded(codes, np.where(kept, np.cumsum(kept) - 1, -1))
     if useNA == "always" or (useNA == "ifany" and factor.missing().any()):
-        levels += [MISSING_LEVEL] * (MISSING_LEVEL not in levels)
+        levels += [NA_CATEGORY] * (NA_CATEGORY not in levels)
         if None not in excluded:
-            codes = np.where(factor.missing(), levels.index(MISSING_LEVEL), codes)
+            codes = np.where(factor.missing(), levels.index(NA_CATEGORY), codes)
     return Classification(codes, pd.Index(levels, name=name))
+
+
+def level_names(factor: Vector) -> list[str]:
+    """The levels as a table shows them."""
+    return [NA_CATEGORY if k == factor.na_level else level for k, level in enumerate(factor.levels)]
 
 
 def _labels(values: Any) -> list[str | None]:

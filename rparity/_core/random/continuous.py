@@ -40,7 +40,7 @@ _LOG_2 = math.log(2)
 _POWERS_OF_LOG_2 = np.cumsum(
     np.cumprod(np.log(np.longdouble(2)) / np.arange(1, 17)), dtype=np.longdouble
 ).astype(float)
-_GAMMA_OFFSET = (2.424e-4, -2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
+_GAMMA_OFFSET = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
 _GAMMA_SERIES = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333)
 _LOG_4 = 1.3862944  # to the papers' digits, like the other constants
 _LARGEST = float(np.finfo(float).max)

@@ -109,7 +109,8 @@ def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> boo
         for step in range(min(mode, count) + 1, max(mode, count) + 1):
             ratio *= odds * (n + 1) / step - odds
         return v <= ratio if count >= mode else v * ratio <= 1
-    bell = -distance * distance / (2 * variance)
+    # R squares in 32 bits, which overflows once the variance is in the hundreds of millions.
+    bell = np.int32(-distance * distance) / (2 * variance)
     margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
     if abs(math.log(v) - bell) > margin:
         return math.log(v) < bell

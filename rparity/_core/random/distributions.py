@@ -38,7 +38,7 @@ def runif(n: int, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Floats:
     count = draw_count(n)
     low, high = parameter_values("min", min), parameter_values("max", max)
     if len(low) > 1 or len(high) > 1:
-        low, high = _recycled(low, count), _recycled(high, count)
+        low, high = recycled(low, count), recycled(high, count)
     is_legal = np.isfinite(low) & np.isfinite(high) & (low <= high)
     varies = np.broadcast_to(is_legal & (low < high), count)
     drawn = current_stream().uniforms(np.count_nonzero(varies))
@@ -72,7 +72,7 @@ def rnorm(n: int, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Floats:
     count, means, sds = draw_count(n), parameter_values("mean", mean), parameter_values("sd", sd)
     is_plain = np.isfinite(means).all() and (np.isfinite(sds) & (sds > 0)).all()
     if is_plain and count <= _MOST_INTERPRETED_NORMALS:
-        return _recycled(means, count) + _recycled(sds, count) * _few_normals(count)
+        return recycled(means, count) + recycled(sds, count) * _few_normals(count)
     from rparity._core.random.continuous import fill_normal
 
     return draw(fill_normal, count, mean=means, sd=sds)
@@ -115,7 +115,7 @@ def rbinom(n: int, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
 def draw(fill: Callable[..., None], n: Any, **parameters: ArrayLike) -> Floats:
     """Have a `fill_` kernel make `n` draws, with its parameters in order."""
     count = draw_count(n)
-    columns = [_recycled(parameter_values(*item), count) for item in parameters.items()]
+    columns = [recycled(parameter_values(*item), count) for item in parameters.items()]
     drawn = np.empty(count)
     with current_stream().lent() as state:
         for start in range(0, count, _DRAWS_BETWEEN_INTERRUPTS):
@@ -142,7 +142,7 @@ def parameter_values(name: str, value: Any) -> Floats:
     return values if len(values) else np.array([np.nan])
 
 
-def _recycled(values: Floats, count: int) -> Floats:
+def recycled(values: Floats, count: int) -> Floats:
     """Always a fresh array, so that a kernel is compiled for one type alone."""
     return np.full(count, values[0]) if len(values) == 1 else np.resize(values, count)
 

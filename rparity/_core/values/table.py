@@ -12,8 +12,7 @@ import pandas as pd
 from rparity._core.errors import DataError
 from rparity._core.values.format import format_numbers
 from rparity._core.values.layout import escaped, matrix_lines, named_vector_lines
-
-MISSING_LEVEL = "<NA>"
+from rparity._core.values.vector import NA_CATEGORY
 
 
 class _SeriesTable(pd.Series):
@@ -111,9 +110,8 @@ def table_text(cells: np.ndarray, axes: Sequence[pd.Index]) -> str:
         return f"< table of extent {' x '.join(map(str, cells.shape))} >"
     # R's tables leave a missing value blank.
     scientific = None if cells.dtype.kind == "f" else False
-    texts = np.reshape(
-        format_numbers(cells.ravel(), scientific=scientific, missing=""), cells.shape
-    )
+    shown = format_numbers(cells.ravel(), scientific=scientific, missing="")
+    texts = np.reshape([text if text.strip() else "" for text in shown], cells.shape)
     if len(axes) == 1:
         return "\n".join([_title(axes[0]), *named_vector_lines(_names(axes[0]), texts.tolist())])
     if len(axes) == 2:
@@ -133,7 +131,7 @@ def _slice_lines(texts: np.ndarray, axes: Sequence[pd.Index]) -> list[str]:
 
 def _slice_label(axis: pd.Index, place: int) -> str:
     level = str(axis[place])
-    return f"{_title(axis)} = {'NA' if level == MISSING_LEVEL else escaped(level)}"
+    return f"{_title(axis)} = {'NA' if level == NA_CATEGORY else escaped(level)}"
 
 
 def _axes_of(index: pd.Index) -> list[pd.Index] | None:

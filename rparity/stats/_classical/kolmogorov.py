@@ -1,5 +1,6 @@
 """The Kolmogorov-Smirnov tests."""
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any
@@ -43,7 +44,7 @@ def ks_test(
             "greater" than the other.
         exact: Whether to compute the exact p-value. By default it is for one sample of under 100
             values without ties, and for two whose sizes have a product under 10,000.
-        simulate_p_value: Whether a test of two samples that is not exact draws its p-value.
+        simulate_p_value: Whether a test of two samples draws its p-value, from R's stream.
         B: The number of those draws.
         **named: The distribution function's parameters by name; or with a formula, `data`,
             `subset`, `na_action` and `env` as in `t_test`.
@@ -67,7 +68,7 @@ def ks_test(
     samples = _checked(samples_of(x, y, Source(**named)))
     if samples.y is None or parameters:
         raise ArgumentError("y must be a second sample, or a distribution such as 'pnorm'.")
-    return _two_samples(samples.x, samples.y, samples.data_name, alternative, exact, draws)
+    return _two_samples(samples, samples.y, alternative, exact, draws)
 
 
 def _checked(samples: Samples) -> Samples:
@@ -80,23 +81,20 @@ def _checked(samples: Samples) -> Samples:
 def _distribution_function(given: Any) -> Callable[..., Any]:
     if callable(given):
         return given
-    known = {
-        name: item
-        for name, item in vars(probabilities).items()
-        if getattr(item, "__module__", "") == probabilities.__name__
-    }
+    functions = inspect.getmembers(probabilities, inspect.isfunction)
+    known = {name: item for name, item in functions if item.__module__ == probabilities.__name__}
     if given not in known:
         raise ArgumentError(f"{given!r} is no distribution function.{suggestion(given, known)}")
     return known[given]
 
 
-def _result(
-    way: str, other: str, data_name: str, alternative: str, distance: float, p_value: float
-) -> HTest:
-    side = f"the CDF of x lies {'below' if alternative == 'less' else 'above'} {other}"
+def _result(way: str, samples: Samples, alternative: str, distance: float, p_value: float) -> HTest:
+    first, second = samples.levels or ("x", "y")
+    other = "the null hypothesis" if samples.y is None else f"that of {second}"
+    side = f"the CDF of {first} lies {'below' if alternative == 'less' else 'above'} {other}"
     return HTest(
         f"{way}-sample Kolmogorov-Smirnov test",
-        data_name,
+        samples.data_name,
         min(max(p_value, 0), 1),
         statistic=(_NAMES[alternative], distance),
         alternative="two-sided" if alternative == "two.sided" else side,
@@ -126,7 +124,7 @@ def _one_sample(
 
         p_value = float(smirnov(n, distance))
     way = "Exact one" if exact else "Asymptotic one"
-    return _result(way, "the null hypothesis", samples.data_name, alternative, distance, p_value)
+    return _result(way, samples, alternative, distance, p_value)
 
 
 def _limiting_tail(z: float, alternative: str) -> float:
@@ -171,10 +169,10 @@ def _kolmogorov_level(distance: float, n: int) -> float:
 
 
 def _two_samples(
-    x: Floats, y: Floats, data_name: str, alternative: str, exact: bool | None, draws: int
+    samples: Samples, y: Floats, alternative: str, exact: bool | None, draws: int
 ) -> HTest:
-    m, n = len(x), len(y)
-    pooled = np.concatenate([np.sort(x), np.sort(y)])
+    m, n = len(samples.x), len(y)
+    pooled = np.concatenate([np.sort(samples.x), np.sort(y)])
     order = np.argsort(pooled, kind="stable")
     ordered = pooled[order]
     ends_a_value = np.append(ordered[1:] != ordered[:-1], True)
@@ -182,17 +180,17 @@ def _two_samples(
     distance = float(_distances(gaps, alternative).max())
     # Halfway down to the next possible value, so that rounding cannot decide a comparison.
     bar = (0.5 + math.floor(distance * m * n - 1e-7)) / (m * n)
-    if m * n <= _LARGEST_EXACT_PRODUCT_BY_DEFAULT if exact is None else exact:
-        way, p_value = "Exact", _smirnov_tail(bar, m, n, ends_a_value, alternative)
-    elif draws:
+    if draws:
         counts = np.diff(np.flatnonzero(ends_a_value), prepend=-1)
         way, p_value = "Monte-Carlo", _drawn_tail(bar, m, n, counts, alternative, draws)
+    elif m * n <= _LARGEST_EXACT_PRODUCT_BY_DEFAULT if exact is None else exact:
+        way, p_value = "Exact", _smirnov_tail(bar, m, n, ends_a_value, alternative)
     else:
         if not ends_a_value.all():
             warn("p-value will be approximate in the presence of ties")
         z = math.sqrt(m * n / (m + n)) * distance
         way, p_value = "Asymptotic", _limiting_tail(z, alternative)
-    return _result(f"{way} two", "that of y", data_name, alternative, distance, p_value)
+    return _result(f"{way} two", samples, alternative, distance, p_value)
 
 
 def _distances(gaps: Floats, alternative: str) -> Floats:

@@ -177,11 +177,11 @@ def pairwise_t_test(
 
 
 def _pooled_tests(samples: list[Moments], alternative: str) -> Callable[[int, int], float]:
-    if any(sample.count < 2 for sample in samples):
-        warn("A group has fewer than 2 values, so R has no pooled SD.", RQuirkWarning)
-        return lambda i, j: math.nan
     df = sum(sample.count - 1 for sample in samples)
-    sd = math.sqrt(long_sum([sample.variance * (sample.count - 1) for sample in samples]) / df)
+    if df < 1 or not all(sample.count for sample in samples):
+        warn("A group is empty, or none has 2 values, so R has no pooled SD.", RQuirkWarning)
+        return lambda i, j: math.nan
+    sd = math.sqrt(long_sum([s.variance * (s.count - 1) for s in samples if s.count > 1]) / df)
 
     def p_value(i: int, j: int) -> float:
         stderr = sd * math.sqrt(1 / samples[i].count + 1 / samples[j].count)

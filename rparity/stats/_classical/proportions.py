@@ -54,6 +54,8 @@ def prop_test(
     """
     alternative, level = alternative_of(alternative), level_of(conf_level)
     successes, trials, null, data_name = _groups(x, n, p)
+    (kept,) = np.nonzero(~np.isnan(successes + trials))
+    successes, trials, null = successes[kept], trials[kept], None if null is None else null[kept]
     k, shares = len(trials), successes / trials
     correction = 0.5 if flag("correct", correct) and k <= 2 else 0.0
     limits, gap = None, math.nan
@@ -77,7 +79,7 @@ def prop_test(
     if alternative != "two.sided":
         p_value = sided(alternative, *tails.of_normal(np.sign(gap) * math.sqrt(statistic)))
     subject = f"test for {'equality of' if null is None else 'given'} proportions"
-    names = ["p"] if k == 1 else [f"prop {group + 1}" for group in range(k)]
+    names = ["p"] if k == 1 else [f"prop {group + 1}" for group in kept]
     return HTest(
         f"{k}-sample {'proportions test' if k == 1 else subject} "
         f"{'with' if correction else 'without'} continuity correction",
@@ -94,7 +96,7 @@ def prop_test(
 
 
 def _groups(x: Any, n: Any, p: Any) -> tuple[Floats, Floats, Floats | None, str]:
-    """The successes, trials and null probabilities of the complete groups, and their words."""
+    """The successes, trials and null probabilities of the groups, and their words."""
     if is_tabular(x) or (isinstance(x, OneWayTable) and n is None):
         cells, data_name = np.atleast_2d(table_parts(x)[0]).astype(float), "x"
         if cells.shape[1:] != (2,) or n is not None:
@@ -110,14 +112,14 @@ def _groups(x: Any, n: Any, p: Any) -> tuple[Floats, Floats, Floats | None, str]
     if not kept.any() or not ((successes >= 0) & (successes <= trials) & (trials > 0))[kept].all():
         raise DataError("n must be positive, and x must lie between 0 and n.")
     if p is None and kept.sum() > 1:
-        return successes[kept], trials[kept], None, data_name
+        return successes, trials, None, data_name
     null = np.full(len(kept), 0.5) if p is None else numbers_of(p, "p")
     check_paired(kept, null, "x and p")
     if not ((null > 0) & (null < 1))[kept].all():
         raise ArgumentError("elements of p must lie strictly between 0 and 1.")
     noun = "probability" if kept.sum() == 1 else "probabilities"
     words = f"{data_name}, null {noun} {_written(0.5 if p is None else p, 'p')}"
-    return successes[kept], trials[kept], null[kept], words
+    return successes, trials, null, words
 
 
 def _written(values: Any, argument: str) -> str:
@@ -222,8 +224,10 @@ def _at_most(successes: int, trials: int, p: float) -> float:
 def _no_likelier(successes: int, trials: int, p: float) -> float:
     """The observed tail, and as much of the other as is no likelier, found by bisection."""
     centre = trials * p
-    if successes == centre or p in (0, 1):
-        return float(successes == centre)
+    if p in (0, 1):
+        return successes == centre  # R's p-value is then a logical, and prints as one
+    if successes == centre:
+        return 1.0
     bar = np.asarray(dbinom(successes, trials, p)).item() * AS_LIKELY
 
     def is_rare(count: int) -> bool:

@@ -13,7 +13,7 @@ from rparity._core.values.arrays import Floats
 _PANELS = 50
 _PANEL_WIDTHS = ((100, 1.0), (800, 0.5), (5000, 0.25), (25_000, 0.125))  # by the most df
 _WIDEST_RANGE = 16
-_NEGLIGIBLE_PANEL = 1e-8
+_LOG_OF_NEGLIGIBLE = -30
 _TOLERANCE, _MOST_STEPS = 1e-4, 50
 # Odeh and Evans (1974), AS 70. R's cubic coefficient is ten times the published one.
 _NUMERATOR = (-0.453642210148e-4, -0.204231210125, -0.342242088547, -1.0, 0.322232421088)
@@ -28,19 +28,15 @@ def range_levels(q: Floats, means: int, df: float) -> Floats:
     if width is None:
         return _normal_range_levels(q, means)
     nodes, weights = leggauss(16)
-    half, total, is_open = df / 2, np.zeros(len(q)), ~np.isnan(q)
+    half, total = df / 2, np.zeros(len(q))
     constant = half * math.log(half) - math.lgamma(half) + math.log(width / 2)
     for panel in range(_PANELS):
         variances = width * (panel + (nodes + 1) / 2)
         logs = constant + (half - 1) * np.log(variances) - half * variances
-        variances, masses = variances[logs >= -30], (weights * np.exp(logs))[logs >= -30]
-        added = _normal_range_levels(np.outer(q[is_open], np.sqrt(variances)), means) @ masses
-        counts = (added > _NEGLIGIBLE_PANEL) | ((panel + 1) * width < 1)
-        is_open[is_open] = counts
-        total[is_open] += added[counts]
-        if not is_open.any():
-            break
-    return np.where(np.isnan(q), np.nan, np.where(q == np.inf, 1, np.minimum(total, 1)))
+        if (counts := logs >= _LOG_OF_NEGLIGIBLE).any():
+            levels = _normal_range_levels(np.outer(q, np.sqrt(variances[counts])), means)
+            total += levels @ (weights * np.exp(logs))[counts]
+    return np.where(q == np.inf, 1, np.minimum(total, 1))
 
 
 def _normal_range_levels(ranges: Floats, means: int) -> Floats:

@@ -1,5 +1,7 @@
 """The tails and quantiles that the tests need, for single numbers."""
 
+from statistics import NormalDist
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,11 +17,11 @@ def of_normal(z: float) -> tuple[float, float]:
     return float(ndtr(z)), float(ndtr(-z))
 
 
-def normal_quantile(p: float) -> float:
-    """R's `qnorm`."""
-    from scipy.special import ndtri
-
-    return float(ndtri(p))
+def normal_quantile(p: float, upper: bool = False) -> float:
+    """R's `qnorm` to the bit, which SciPy's is not; a search on ranks can turn on that bit."""
+    if not upper:
+        return NormalDist().inv_cdf(p)
+    return NormalDist().inv_cdf(0.5 - p + 0.5) if p >= 0.075 else -NormalDist().inv_cdf(p)
 
 
 def of_t(t: float, df: float) -> tuple[float, float]:

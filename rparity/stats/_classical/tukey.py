@@ -86,12 +86,18 @@ class TukeyComparisons(Printout, Mapping[str, pd.DataFrame]):
         lines += ["    factor levels have been ordered"] * self.ordered
         lines += ["", f"Fit: {self._call}", ""]
         for term, table in self._tables.items():
-            columns = [*table.to_numpy().T[:3], round_to(table["p adj"], 7)]
-            words = ["NA", *["NA" if self._has_error else "NaN"] * 3]
-            cells = [format_numbers(c, missing=w) for c, w in zip(columns, words, strict=True)]
+            cells = [self._cells(table, name) for name in table]
             matrix = matrix_lines(list(table.index), list(table.columns), cells)
             lines += [f"${quoted_name(term)}", *matrix, ""]
         return "\n".join(lines)
+
+    def _cells(self, table: pd.DataFrame, name: str) -> list[str]:
+        """An empty cell's pairs are NA, and other failures NaN, which wins in the upper limit."""
+        texts = format_numbers(round_to(table[name], 7) if name == "p adj" else table[name])
+        is_nan = table[name].isna() & (
+            table["diff"].notna() | (name == "upr" and not self._has_error)
+        )
+        return ["NaN" if failed else text for text, failed in zip(texts, is_nan, strict=True)]
 
 
 def _chosen_terms(fit: Fit, which: str | Sequence[str] | None) -> list[Term]:

@@ -44,6 +44,7 @@ class _Interval(NamedTuple):
     limits: tuple[float, float]
     level: float
     estimate: float
+    name: str | None = None  # of the estimate, if it is not the usual one
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class _RankTest:
         if any(score(end).sd == 0 for end in ends):
             warn("cannot compute confidence interval when all observations are zero or tied")
             limits = self._limits(lambda: math.nan, lambda: math.nan)
-            return _Interval(limits, 0, (ends[0] + ends[1]) / 2)
+            return _Interval(limits, 0, (ends[0] + ends[1]) / 2, "midrange")
 
         def root(z: float, correction: str | None = self.correction) -> float:
             if score(ends[0]).z(correction) <= z:
@@ -136,8 +137,9 @@ class _RankTest:
         if alpha >= 1:
             limits = self._limits(*[lambda: middle_value(self.x)] * 2)
         else:
-            z = tails.normal_quantile(alpha / (1 + (self.alternative == "two.sided")))
-            limits = self._limits(lambda: root(-z), lambda: root(z))
+            share = alpha / (1 + (self.alternative == "two.sided"))
+            high, low = (tails.normal_quantile(share, upper) for upper in (True, False))
+            limits = self._limits(lambda: root(high), lambda: root(low))
         return _Interval(limits, level, root(0, None))
 
     def _reachable(self, alpha: float, highest: float, lowest: float) -> float:
@@ -211,31 +213,31 @@ def wilcox_test(
     test = _RankTest(first, samples.y, alternative, correction, digits)
     score = test.score(mu)
     is_exact = _is_exact(test, exact, score.has_ties, len(first) < len(samples.x), conf_int)
-    interval = None
+    estimation: dict[str, Any] = {}
     if conf_int and len(first):
         # R takes mu off a single sample and puts it back, which can move the last bit.
         whole = replace(test, x=first - mu + mu) if is_signed else test
-        tolerance = number("tol_root", tol_root, 0)
-        interval = (
-            whole.exact_interval(level)
-            if is_exact
-            else whole.approximate_interval(level, tolerance)
-        )
-    kind = "exact test" if is_exact else "test" + " with continuity correction" * bool(correction)
+        estimation = _estimation(whole, is_exact, level, number("tol_root", tol_root, 0))
+    if is_exact:
+        kind, p_value = "exact test", test.exact_p_value(score.value)
+    else:
+        kind = "test with continuity correction" if correction else "test"
+        p_value = sided(alternative, *tails.of_normal(score.z(correction)))
     return HTest(
         f"Wilcoxon {'signed rank' if is_signed else 'rank sum'} {kind}",
         samples.data_name,
-        test.exact_p_value(score.value)
-        if is_exact
-        else sided(alternative, *tails.of_normal(score.z(correction))),
+        p_value,
         statistic=("V" if is_signed else "W", score.value),
-        conf_int=interval and interval.limits,
-        conf_level=interval and interval.level,
-        estimate=interval
-        and {"(pseudo)median" if is_signed else "difference in location": interval.estimate},
         null_value={"location" if is_signed and not samples.paired else "location shift": mu},
         alternative=alternative,
+        **estimation,
     )
+
+
+def _estimation(test: _RankTest, is_exact: bool, level: float, tolerance: float) -> dict[str, Any]:
+    found = test.exact_interval(level) if is_exact else test.approximate_interval(level, tolerance)
+    name = found.name or ("(pseudo)median" if test.y is None else "difference in location")
+    return {"conf_int": found.limits, "conf_level": found.level, "estimate": {name: found.estimate}}
 
 
 def _is_exact(

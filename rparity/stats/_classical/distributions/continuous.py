@@ -17,7 +17,8 @@ from rparity.stats._classical.distributions.special import (
     stirling_error,
 )
 
-_AS_GOOD_AS_INFINITE = 1e18
+_AS_GOOD_AS_INFINITE = 1e30
+_LARGEST_TO_SQUARE = 1e150
 _MOST_DF_FOR_AN_EXACT_F_QUANTILE = 4e5
 _LARGEST_PLAIN_SHAPE = 100  # beyond it, the terms of a plain log density cancel too much
 _HALF = np.array([0.5])
@@ -294,6 +295,11 @@ class StudentT(Law):
         df = np.minimum(self.df, _AS_GOOD_AS_INFINITE)
         shares = 1 / (1 + x * x / df), 1 / (1 + df / (x * x))
         outside = beta_tail(*shares, df / 2, _HALF, False, log)
+        if (far := np.abs(x) > _LARGEST_TO_SQUARE).any():
+            power = df * (np.log(df) / 2 - np.log(np.abs(x))) - special.betaln(df / 2, 0.5)
+            outside = np.where(
+                far, power - np.log(df / 2) if log else np.exp(power) * 2 / df, outside
+            )
         is_small = (x > 0) == upper
         if log:
             return np.where(is_small, outside - np.log(2), np.log1p(-np.exp(outside) / 2))

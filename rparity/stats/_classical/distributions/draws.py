@@ -3,11 +3,20 @@
 Parameters are recycled. Where one is missing or out of its range, the draw is NaN, with a warning.
 """
 
+import sys
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rparity._core.arguments import strict
-from rparity._core.random.distributions import as_counts, draw, draw_count, parameter_values, rnorm
+from rparity._core.random.distributions import (
+    as_counts,
+    draw,
+    draw_count,
+    parameter_values,
+    recycled,
+    rnorm,
+)
 from rparity._core.values.arrays import Floats
 from rparity.stats._classical.distributions.recycling import gamma_scale, prob_or_mu, size_and_odds
 
@@ -282,15 +291,10 @@ def rnbinom(
     """
     from rparity._core.random.discrete import fill_negative_binomial
 
-    given = {"size": size, **prob_or_mu(prob, mu)}
-    values = {
-        name: np.resize(parameter_values(name, v), draw_count(n))
-        if np.ndim(v)
-        else parameter_values(name, v)
-        for name, v in given.items()
-    }
+    given, count = {"size": size, **prob_or_mu(prob, mu)}, draw_count(n)
+    values = {name: recycled(parameter_values(name, v), count) for name, v in given.items()}
     with np.errstate(all="ignore"):
-        sizes, odds = size_and_odds(values)
+        sizes, odds = size_and_odds(values, sys.float_info.max / 2)
     return as_counts(draw(fill_negative_binomial, n, size=sizes, odds=odds))
 
 
@@ -300,4 +304,4 @@ def _halved(name: str, df: ArrayLike) -> Floats:
 
 
 def _mean_squares(n: int, df: ArrayLike, ncp: ArrayLike | None = None) -> Floats:
-    return rchisq(n, df, ncp) / np.resize(parameter_values("df", df), draw_count(n))
+    return rchisq(n, df, ncp) / recycled(parameter_values("df", df), draw_count(n))

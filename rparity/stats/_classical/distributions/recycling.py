@@ -65,10 +65,8 @@ def _evaluated(
     family: str, arguments: dict[str, Any], function: Callable[["Law", Floats], Floats]
 ) -> Values:
     columns = [parameter_values(*item) for item in arguments.items()]
-    sizes = [
-        np.size(value) if len(c) == 1 else len(c)
-        for c, value in zip(columns, arguments.values(), strict=True)
-    ]
+    pairs = zip(columns, arguments.values(), strict=True)
+    sizes = [len(column) if len(column) > 1 else np.size(value) for column, value in pairs]
     count = max(sizes) if min(sizes) else 0
     columns = [c if len(c) in (1, count) else np.resize(c, count) for c in columns]
     columns[0] = np.broadcast_to(columns[0], count)
@@ -108,13 +106,13 @@ def _law(family: str, given: dict[str, Floats]) -> "Law":
     if family == "gamma" and "rate" in given:
         return continuous.Gamma(given["shape"], 1 / given["rate"])
     if family == "nbinom":
-        return counts.NegativeBinomial(*size_and_odds(given))
+        return counts.NegativeBinomial(*size_and_odds(given, _AS_GOOD_AS_INFINITE))
     return {**continuous.LAWS, **counts.LAWS}[family](*parameters)
 
 
-def size_and_odds(given: dict[str, Floats]) -> tuple[Floats, Floats]:
+def size_and_odds(given: dict[str, Floats], largest: float) -> tuple[Floats, Floats]:
     """A negative binomial's size, and the odds of a failure, from `prob` or `mu`."""
-    size = np.minimum(given["size"], _AS_GOOD_AS_INFINITE)
+    size = np.minimum(given["size"], largest)
     if "mu" in given:
         return size, np.where((size == 0) & (given["mu"] >= 0), 0, given["mu"] / size)
     return size, (1 - given["prob"]) / given["prob"]

@@ -5,14 +5,12 @@ SciPy's, but for long vectors, where it is slower than R, and for logarithms of 
 small for a double.
 """
 
-import math
-
 import numpy as np
 from scipy import special
 
 from rparity._core.values.arrays import Bools, Floats
 
-LOG_ROOT_2_PI = 0.5 * math.log(2 * math.pi)
+LOG_ROOT_2_PI = 0.918938533204672741780329736406  # the logarithm of a rounded pi is a bit off
 SMALLEST_TAIL = 1e-290
 _SHORTEST_LONG_VECTOR = 20_000
 _MODERATE_SHAPES = 0.1, 2000.0  # between these, the continued fractions keep 11 digits
@@ -52,7 +50,8 @@ def stirling_error(n: Floats) -> Floats:
 
 def deviance(x: Floats, mean: Floats) -> Floats:
     """x log(x / mean) + mean - x, by a series where its terms would cancel."""
-    values = special.xlogy(x, x / mean) + mean - x
+    logs = special.xlogy(1, x / mean)
+    values = np.where(x > mean, x * (logs - 1) + mean, x * logs + mean - x)
     near = np.flatnonzero(np.abs(x - mean) < _NEAR * (x + mean))
     if len(near):
         x, mean = (part if len(part) == 1 else part[near] for part in (x, mean))
