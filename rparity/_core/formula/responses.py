@@ -18,7 +18,7 @@ RIGHT_CENSORED = ("time", "status")
 START_STOP = ("start", "stop", "status")
 INTERVALS = ("time1", "time2", "status")  # status: 0 after time1, 1 at it, 2 before it, 3 between
 
-_SURV_TYPES = ("right", "left", "interval", "counting", "interval2")
+SURV_TYPES = ("right", "left", "interval", "counting", "interval2")
 
 
 def cbind(named_vectors: list[tuple[str, Vector]]) -> Vector:
@@ -82,7 +82,7 @@ def survival(
 def _surv_type(type: Vector | None, arguments: int) -> str:
     if type is None:
         return "counting" if arguments == 3 else "right"
-    kind = choice("type", one_text("type", type), _SURV_TYPES)
+    kind = choice("type", one_text("type", type), SURV_TYPES)
     if arguments != (wanted := 3 if kind in ("counting", "interval") else 2):
         raise FormulaError(f"type = {kind!r} needs {wanted} columns, but has {arguments}")
     return kind

@@ -6,15 +6,15 @@ median survival time": the times at which the limits of the curve cross the leve
 
 import functools
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rparity._core.survival.risk_sets import TOLERANCE
 from rparity._core.values.arithmetic import long_cumsum, long_sum
-from rparity._core.values.arrays import Floats
+from rparity._core.values.arrays import Bools, Floats
 
 CONF_TYPES = ("log", "log-log", "plain", "logit", "arcsin", "none")
 CONF_LOWER = ("usual", "peto", "modified")
@@ -69,6 +69,11 @@ class Curve:
     def at(self, times: ArrayLike) -> Floats:
         """The probability of surviving beyond these times."""
         return np.append(1.0, self.surv)[np.searchsorted(self.time, times, side="right")]
+
+    def take(self, points: Bools) -> Self:
+        """The curve at some of its times."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{n: v[points] for n, v in values.items() if type(v) is np.ndarray})
 
     def medians(self) -> tuple[float, float, float]:
         """The median and its limits, as R prints them; NaN for one that is not reached."""
