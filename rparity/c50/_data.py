@@ -1,7 +1,7 @@
 """From the user's data to the model frame, and from new data to the engine's values."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,40 +9,18 @@ import pandas as pd
 from rparity._core.errors import DataError, FormulaError, RQuirkWarning, listing, warn
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import ModelFrame, build_frame, numbers_by_row
+from rparity._core.formula.predictors import check_classes, read_predictors
 from rparity._core.formula.replay import Replay
-from rparity._core.formula.request import Request, row_values
-from rparity._core.formula.rows import checked_na_action, incomplete_rows
+from rparity._core.formula.request import Request
+from rparity._core.formula.rows import incomplete_rows
 from rparity._core.formula.syntax import Name
+from rparity._core.formula.x_and_y import as_table
 from rparity._core.values.arrays import Ints
-from rparity._core.values.frames import as_data_frame, as_vector
-from rparity._core.values.names import quoted_name
 from rparity._core.values.vector import Kind, Vector
 from rparity.c50._kernels.tree import Singles
-from rparity.c50._training.cases import Predictor, encoded
+from rparity.c50._training.cases import Schema, encoded
 
 _AS_FACTORS: tuple[Kind] = ("logical",)
-
-
-def formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
-    """Predictors and classes as one table, and the formula that fits it."""
-    table = _as_table(x, "x")
-    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
-        y = y.iloc[:, 0]
-    if len(as_vector(y, "y")) != len(table):
-        raise DataError(f"y has {len(as_vector(y, 'y'))} values, but x has {len(table)} rows.")
-    row_values("y", y if isinstance(y, pd.Series) else as_vector(y, "y"), table)
-    name = "y"
-    while name in table.columns:
-        name += "."
-    classes = y.to_pandas() if hasattr(y, "to_pandas") else pd.Series(y)
-    return f"{quoted_name(name)} ~ .", table.assign(**{name: classes.array})
-
-
-def _as_table(data: Any, name: str) -> pd.DataFrame:
-    """A matrix gets the names that R's `as.data.frame` would give its columns."""
-    if isinstance(data, np.ndarray | list) and np.ndim(data) == 2:
-        return pd.DataFrame(data).rename(columns=lambda place: f"V{place + 1}").infer_objects()
-    return as_data_frame(data, name)
 
 
 def model_frame(request: Request) -> ModelFrame:
@@ -54,6 +32,7 @@ def model_frame(request: Request) -> ModelFrame:
             f"C5.0 predicts classes, but the response {label} is {response.kind}. Make it a "
             f"factor, as in 'factor({label}) ~ ...', or use rpart or ctree for a regression."
         )
+    check_classes(label, response)
     if not frame.variables:
         raise FormulaError("C5.0 needs at least one predictor.")
     if removed := [label for label in frame.variables if label not in frame.terms.inputs]:
@@ -89,31 +68,33 @@ def _with_usable_weights(request: Request) -> Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Reader:
     """What a model keeps of its frame, to read new data."""
 
-    predictors: tuple[Predictor, ...]
+    schema: Schema
     in_terms: frozenset[str]
     response: Vector  # without its rows
     replay: Replay
-    training_values: Singles
-    index: pd.Index
-    rows: Ints  # the positions in the data of the rows of the fit
+
+    def needed(self, tested: Ints) -> list[int]:
+        """The predictors that new data must have: those in terms, and any others in use."""
+        places = enumerate(self.schema.predictors)
+        return [place for place, own in places if own.label in self.in_terms or place in tested]
 
     def values(self, newdata: Any, tested: Ints, na_action: str) -> tuple[Singles, pd.Index]:
         """The engine's values for these rows, and their labels."""
-        na_action = checked_na_action(na_action)
-        if newdata is None:
-            return self.training_values, self.index
-        needed = self.in_terms | {self.predictors[place].label for place in np.unique(tested)}
-        labels = [predictor.label for predictor in self.predictors if predictor.label in needed]
-        variables, index, _ = self.replay.on(_as_table(newdata, "newdata"), labels)
-        values = encoded(self.predictors, [variables.get(p.label) for p in self.predictors], index)
+        predictors, table = self.schema.predictors, as_table(newdata, "newdata")
+        variables, index = read_predictors(self.replay, predictors, table, self.needed(tested))
+        values = encoded(predictors, [variables.get(p.label) for p in predictors], index)
         if (removed := incomplete_rows(na_action, {}, variables, index)).any():
             return values.compress(~removed, axis=1), index[~removed]
         return values, index
 
+    def for_saving(self, with_rows: bool) -> Self:
+        """A variable that the formula removes is still a predictor, and keeps its levels."""
+        return replace(self, replay=replace(self.replay, removed=()))
+
     def levels(self) -> dict[str, list[str]]:
         """The levels of each discrete predictor, in R's order."""
-        templates = {p.name: self.replay.recipes[p.label].template for p in self.predictors}
+        templates = {p.name: self.replay.recipes[p.label].template for p in self.schema.predictors}
         return {name: list(vector.levels) for name, vector in templates.items() if vector.is_coded}

@@ -13,12 +13,14 @@ from rparity._core.formula.deparse import deparse
 from rparity._core.formula.quote import call_of
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Argument, Expression, Formula, FunctionCall, Name
+from rparity._core.formula.x_and_y import formula_and_data
 from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import Draws, current_stream, held_stream
 from rparity.c50._classes import C50Model
 from rparity.c50._controls import C5_0Control, C50Control
-from rparity.c50._data import Inputs, formula_and_data, model_frame
+from rparity.c50._data import Reader, model_frame
+from rparity.c50._parts import Training
 from rparity.c50._training.cases import read_cases
 from rparity.c50._training.costs import cost_matrix, costs_in_force
 from rparity.c50._training.run import train
@@ -41,18 +43,37 @@ def C5_0(
     control: C50Control | Mapping[str, Any] | None = None,
     **controls: Any,
 ) -> C50Model:
-    """Fit a C5.0 tree or rule set, as `C5_0("y ~ .", data)` or as `C5_0(x, y)`.
+    """Fit Quinlan's C5.0 tree or rule set, as `C5_0("y ~ .", data)` or as `C5_0(x, y)`.
 
-    trials: the number of boosting trials, from 1 to 100.
-    rules: turn each tree into a set of rules.
-    weights: case weights, as an R expression or an array.
-    costs: a matrix with the cost of predicting the row's class for the column's.
-    subset: the rows to use. The control of that name goes through `C5_0Control`, as does `seed`.
-    na_action: by default "na.pass", since C5.0 handles missing values itself.
-    control: the result of `C5_0Control`, whose other arguments can also be given here.
+    The method extends Quinlan (1993), C4.5: Programs for Machine Learning; Kuhn and Johnson
+    (2013), Applied Predictive Modeling, chapter 14, describe the rest.
+
+    Args:
+        formula: Such as `"Species ~ ."`; or else the predictors, as `x`.
+        data: A data frame; or else the classes, as `y`.
+        x: The predictors, as a data frame or a matrix.
+        y: The classes.
+        trials: The number of boosting trials, from 1 to 100.
+        rules: Turn each tree into a set of rules.
+        weights: Case weights, as an R expression or an array.
+        costs: A matrix with the cost of predicting the row's class for the column's.
+        subset: The rows to use. The control of that name goes through `C5_0Control`, as does
+            `seed`.
+        na_action: By default "na.pass", since C5.0 handles missing values itself.
+        env: Values of names that the formula uses and the data lack.
+        control: The result of `C5_0Control`.
+        controls: Its other arguments, in place of `control`.
+
+    Returns:
+        The model, which prints as in R.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> C5_0("Species ~ .", datasets.iris()).size
+        4
     """
     has_formula = isinstance(formula, str | Formula)
-    formula, data = _formula_and_data(formula, data, x, y)
+    formula, data = formula_and_data("C5_0", formula, data, x, y)
     trials, rules = whole_number("trials", trials, 1, 100), flag("rules", rules)
     if "seed" in controls or isinstance(subset, bool | np.bool_):
         raise ArgumentError(
@@ -73,28 +94,15 @@ def C5_0(
         call = _call(request, control, trials, rules, matrix)
         result = train(cases, control, trials, rules or control.bands > 2, in_force)
     call = replace(call, draws=Draws(call.draws.start, draws.end), made_factors=frame.made_factors)
-    inputs = Inputs(
-        predictors=cases.schema.predictors,
-        in_terms=frozenset(frame.terms.inputs),
-        response=frame.response.take(frame.rows[:0]),
-        replay=frame.replay,
-        training_values=cases.values,
-        index=frame.index,
-        rows=frame.rows,
+    reader = Reader(
+        cases.schema,
+        frozenset(frame.terms.inputs),
+        frame.response.take(frame.rows[:0]),
+        frame.replay,
     )
-    return C50Model(call, _echo(call, has_formula), inputs, result, matrix)
-
-
-def _formula_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[str | Formula, Any]:
-    """Tell the two forms of the call apart."""
-    if isinstance(formula, str | Formula):
-        if x is None and y is None and data is not None:
-            return formula, data
-    elif (formula is None) != (x is None) and (data is None) != (y is None):
-        return formula_and_data(x if formula is None else formula, y if data is None else data)
-    raise ArgumentError(
-        'C5_0() takes either a formula and data, as in C5_0("y ~ .", data), '
-        "or predictors and classes, as in C5_0(x, y)."
+    training = Training(cases.values, frame.index, frame.rows)
+    return C50Model._of(
+        replace(call, echoed=_echo(call, has_formula)), reader, result, matrix, training
     )
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from rparity._core.values.arrays import Bools, Ints
-from rparity.c50._kernels.prediction import Verdicts, as_written, classify, predict, winners
+from rparity.c50._kernels.prediction import Verdicts, classify, predict, winners
 from rparity.c50._kernels.tree import Singles, Tree, full_leaves, tested_predictors
 from rparity.c50._rule_sets.rules import RuleSet
 
@@ -39,12 +38,8 @@ class DecisionTree:
         return classify(self.tree, values, self.costs, used)
 
     def predict(self, values: Singles) -> Verdicts:
-        """Classify as R's `predict` does."""
-        return predict(self._as_written, values, self.costs)
-
-    @cached_property
-    def _as_written(self) -> Tree:
-        return as_written(self.tree)
+        """Classify as R's `predict` does, if the tree was read from the model's file."""
+        return predict(self.tree, values, self.costs)
 
 
 Classifier = DecisionTree | RuleSet

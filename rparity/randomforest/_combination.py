@@ -20,15 +20,8 @@ def combined(
 ) -> tuple[Parameters, Observed | None, Training | None]:
     """The parts of the joint forest. What cannot be added up is the first one's, or is dropped."""
     parts = [forest._parameters for forest in forests]
-    if (
-        len(
-            {
-                (p.type, p.reader.names, *p.reader.levels, p.classes and p.classes.levels)
-                for p in parts
-            }
-        )
-        > 1
-    ):
+    shapes = {(f.type, *f._input_names, *(f.classes or ())) for f in forests}
+    if len(shapes) > 1 or len({tuple(part.reader.levels) for part in parts}) > 1:
         raise ArgumentError("Only forests of the same inputs and classes can be combined.")
     sizes = [part.ntree for part in parts]
     variances = _mean(

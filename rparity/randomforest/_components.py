@@ -172,7 +172,7 @@ class ForestComponents(Model):
         if classes is None:
             return pd.Series(values, index, copy=True)
         codes = np.nan_to_num(values, nan=-1).astype(np.int32)
-        return pd.Series(classes.categorical(codes, ordered=False), index)
+        return classes.predicted(codes, index)
 
     def _votes(self, rows: Estimates) -> pd.DataFrame | None:
         if rows.votes is None:

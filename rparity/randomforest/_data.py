@@ -9,6 +9,7 @@ import pandas as pd
 
 from rparity._core.errors import DataError, FormulaError, warn
 from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.predictors import check_classes
 from rparity._core.formula.replay import Replay
 from rparity._core.formula.x_and_y import as_table
 from rparity._core.values.arrays import Floats, Ints
@@ -103,6 +104,7 @@ def checked_response(frame: ModelFrame) -> Vector:
                 f"regression? For classes, write factor({frame.response_label})."
             )
         return Vector("double", response.values.ravel())
+    check_classes(name, response)
     used = response.used_levels()
     if used.sum() < 2:
         raise DataError(f"Need at least two classes to do classification, but {name} has one.")

@@ -1,40 +1,77 @@
 """J48's options."""
 
-import dataclasses
 import inspect
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from rparity._core.arguments import flag, number, strict, whole_number
+from rparity._core.arguments import flag, number, whole_number
 from rparity._core.errors import ArgumentError, suggestion
-from rparity._core.model.control import Control
+from rparity._core.model.control import Control, control_function, setting
 from rparity._core.values.format import number_label
 
 _LARGEST_INTEGER = 2**31 - 1
 
 
-@dataclasses.dataclass(frozen=True)
+def _confidence(name: str, value: Any) -> float:
+    confidence = number(name, value, 0, 1)
+    if not 0 < np.float32(1) - np.float32(confidence) < 1:
+        raise ArgumentError(
+            f"C must lie between 0 and 1, and at least 1e-7 from each, not {value}."
+        )
+    return confidence
+
+
+@dataclass(frozen=True, kw_only=True)
 class WekaControl(Control):
-    """The result of `Weka_control`."""
+    """The options of `J48`, as R's `Weka_control`.
+
+    Args:
+        U: Do not prune.
+        O: Do not collapse subtrees that lower no error.
+        C: The confidence of pruning, 0.25 by default; a smaller one prunes more.
+        M: The least weight of a branch.
+        R: Prune on held-out rows.
+        N: Those are one of so many folds, 3 by default.
+        Q: The seed that shuffles the other rows.
+        B: Test one level of a factor against the others.
+        S: Do not raise subtrees.
+        L: Weka keeps its copies of the data, which changes no answer.
+        A: Smooth the probabilities by Laplace's rule.
+        J: Do not charge a numeric test for its choice among many cuts.
+        doNotMakeSplitPointActualValue: Cut at the midpoint, and not at a value of the data.
+
+    Returns:
+        The checked options.
+
+    Examples:
+        >>> from rparity.rweka import Weka_control
+        >>> Weka_control(M=5, U=True).M
+        5
+    """
 
     engine: ClassVar[str] = "j48"
     _r_function: ClassVar[str] = "Weka_control"
 
-    U: bool = False
-    O: bool = False  # noqa: E741
-    C: float | None = None
-    M: int = 2
-    R: bool = False
-    N: int | None = None
-    Q: int = 1
-    B: bool = False
-    S: bool = False
-    L: bool = False
-    A: bool = False
-    J: bool = False
-    doNotMakeSplitPointActualValue: bool = False
+    U: bool = setting(False, flag)
+    O: bool = setting(False, flag)  # noqa: E741
+    C: float | None = setting(None, _confidence)
+    M: int = setting(2, whole_number, -_LARGEST_INTEGER, _LARGEST_INTEGER)
+    R: bool = setting(False, flag)
+    N: int | None = setting(None, whole_number, 2, _LARGEST_INTEGER)
+    Q: int = setting(1, whole_number, -_LARGEST_INTEGER, _LARGEST_INTEGER)
+    B: bool = setting(False, flag)
+    S: bool = setting(False, flag)
+    L: bool = setting(False, flag)
+    A: bool = setting(False, flag)
+    J: bool = setting(False, flag)
+    doNotMakeSplitPointActualValue: bool = setting(False, flag)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _refuse_contradictions(self)
 
     def _r_arguments(self) -> dict[str, Any]:
         # R would hand Java a round number as 1e+05, which Java cannot read as a whole number.
@@ -44,54 +81,7 @@ class WekaControl(Control):
         }
 
 
-@strict
-def Weka_control(
-    *,
-    U: bool = False,
-    O: bool = False,  # noqa: E741
-    C: float | None = None,
-    M: int = 2,
-    R: bool = False,
-    N: int | None = None,
-    Q: int = 1,
-    B: bool = False,
-    S: bool = False,
-    L: bool = False,
-    A: bool = False,
-    J: bool = False,
-    doNotMakeSplitPointActualValue: bool = False,
-) -> WekaControl:
-    """The options of `J48`.
-
-    U: do not prune. O: do not collapse. S: do not raise subtrees.
-    C: the confidence of pruning, 0.25 by default; a smaller one prunes more.
-    M: the least weight of a branch.
-    R: prune on held-out rows, which are one of N folds (3 by default); Q seeds a shuffle.
-    B: test one level of a factor against the others.
-    A: smooth the probabilities by Laplace's rule.
-    J: do not charge a numeric test for its choice among many cuts.
-    doNotMakeSplitPointActualValue: cut at the midpoint, and not at a value of the data.
-    L: Weka keeps its copies of the data, which changes no answer.
-    """
-    control = WekaControl(
-        U=flag("U", U),
-        O=flag("O", O),
-        C=None if C is None else _confidence(C),
-        M=whole_number("M", M, -_LARGEST_INTEGER, _LARGEST_INTEGER),
-        R=flag("R", R),
-        N=None if N is None else whole_number("N", N, 2, _LARGEST_INTEGER),
-        Q=whole_number("Q", Q, -_LARGEST_INTEGER, _LARGEST_INTEGER),
-        B=flag("B", B),
-        S=flag("S", S),
-        L=flag("L", L),
-        A=flag("A", A),
-        J=flag("J", J),
-        doNotMakeSplitPointActualValue=flag(
-            "doNotMakeSplitPointActualValue", doNotMakeSplitPointActualValue
-        ),
-    )
-    _refuse_contradictions(control)
-    return control
+Weka_control = control_function(WekaControl, "Weka_control")
 
 
 def options_of_words(words: Sequence[str]) -> dict[str, Any]:
@@ -111,15 +101,6 @@ def options_of_words(words: Sequence[str]) -> dict[str, Any]:
         except ValueError:
             raise ArgumentError(f"The option {word} must be followed by a number.") from None
     return options
-
-
-def _confidence(value: Any) -> float:
-    confidence = number("C", value, 0, 1)
-    if not 0 < np.float32(1) - np.float32(confidence) < 1:
-        raise ArgumentError(
-            f"C must lie between 0 and 1, and at least 1e-7 from each, not {value}."
-        )
-    return confidence
 
 
 def _refuse_contradictions(control: WekaControl) -> None:

@@ -1,35 +1,32 @@
 """From a model frame, or new data, to the cases that Weka is given."""
 
 import contextlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from rparity._core.errors import DataError, FormulaError, RParityError, RQuirkWarning, listing, warn
+from rparity._core.errors import DataError, RParityError, RQuirkWarning, listing, warn
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.predictors import (
+    Predictor,
+    check_classes,
+    main_effects,
+    predictors_of,
+    read_predictors,
+)
 from rparity._core.formula.replay import Replay
 from rparity._core.formula.request import Request
 from rparity._core.formula.rows import chosen_rows, incomplete_rows
 from rparity._core.values.arrays import Bools, Floats, Ints
-from rparity._core.values.frames import as_data_frame
 from rparity._core.values.vector import SECONDS_PER_DAY, Vector
 from rparity.rweka._kernels.tree import NUMERIC, Cases
 
 # Weka holds a moment in milliseconds since 1970.
 MILLISECONDS = {"date": 1000.0 * SECONDS_PER_DAY, "datetime": 1000.0}
-
-
-class Column(NamedTuple):
-    """A predictor."""
-
-    label: str  # as R code
-    name: str  # as it is printed
-    kind: str
-    levels: tuple[str, ...] | None  # None if it is numeric
 
 
 class NewRows(NamedTuple):
@@ -42,53 +39,52 @@ class NewRows(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Reader:
     """The predictors and classes of a fit, and how to find them in other data."""
 
-    columns: list[Column]
+    columns: tuple[Predictor, ...]
     response_label: str
     response: Vector  # the levels, without rows
     replay: Replay
-    request: Request
     na_action: str
 
     @classmethod
-    def of(cls, frame: ModelFrame, request: Request, function: str) -> tuple[Self, Cases]:
+    def of(cls, frame: ModelFrame, function: str) -> tuple[Self, Cases]:
         """Check that `function` can fit this frame."""
-        _check_terms(frame, function)
+        main_effects(frame.terms, function)
         response = _classes(frame.response, frame.response_label, function)
-        vectors = {label: _predictor(frame.variables[label], label) for label in frame.terms.inputs}
-        columns = [
-            Column(label, frame.name(label), v.kind, v.levels if v.is_coded else None)
-            for label, v in vectors.items()
-        ]
+        found = predictors_of(frame.replay, frame.terms.inputs)
+        columns = tuple(_with_levels(column, frame.variables[column.label]) for column in found)
         template = response.take(frame.rows[:0])
-        inputs = cls(
-            columns, frame.response_label, template, frame.replay, request, frame.na_action
-        )
-        levels = [NUMERIC if c.levels is None else len(c.levels) for c in columns]
+        inputs = cls(columns, frame.response_label, template, frame.replay, frame.na_action)
         cases = Cases(
-            values=np.stack([_weka_values(vector) for vector in vectors.values()]),
-            levels=np.array(levels, dtype=np.int64),
+            values=np.stack([_weka_values(column, frame.variables) for column in columns]),
+            levels=inputs.level_counts,
             classes=response.values.astype(np.int32),
             class_count=len(response.levels),
         )
         return inputs, cases
 
+    @property
+    def level_counts(self) -> Ints:
+        """For each column, its number of levels or NUMERIC."""
+        counts = [NUMERIC if c.levels is None else len(c.levels) for c in self.columns]
+        return np.array(counts, dtype=np.int64)
+
     def read(self, newdata: Any, needed: Collection[int]) -> NewRows:
         """The values of the `needed` columns. The others get NaN or 0, whatever their levels."""
-        data = as_data_frame(newdata, "newdata")
-        scope = Scope(data, self.replay.env, "newdata")
+        scope = self.replay.scope(newdata)
+        data = scope.data
         variables = {column.label: self._evaluated(column.label, scope) for column in self.columns}
         for label in self.replay.recipes.keys() - {self.response_label, *variables}:
             # A removed variable matters only by its missing values, so it may be anything.
             with contextlib.suppress(RParityError):
                 variables[label] = self._evaluated(label, scope)
-        typed = self.replay.on(data, [self.columns[place].label for place in needed]).variables
+        typed = read_predictors(self.replay, self.columns, newdata, needed)[0]
         values = np.empty((len(self.columns), len(data)))
         for place, column in enumerate(self.columns):
             if column.label in typed:
-                values[place] = _weka_values(_with_levels(typed[column.label], column))
+                values[place] = _weka_values(column, typed)
             else:
                 values[place] = np.where(variables[column.label].missing(), np.nan, 0)
         return NewRows(values, data.index, variables, scope)
@@ -98,12 +94,12 @@ class Inputs:
         responses = {} if response is None else {self.response_label: response}
         return ~incomplete_rows(self.na_action, responses, new.variables, new.index)
 
-    def rows_to_evaluate(self, new: NewRows) -> tuple[Ints, Ints]:
+    def rows_to_evaluate(self, new: NewRows, request: Request) -> tuple[Ints, Ints]:
         """The rows that the fit's `subset` and `na_action` keep, and their classes."""
         response = self._evaluated(self.response_label, new.scope)
         if response.is_matrix:
             raise DataError(f"{self.response_label} must be one column of classes in newdata.")
-        rows = self._subset(new)
+        rows = self._subset(new, request)
         rows = rows[self.complete(new, response)[rows]]
         return rows, self._matched(response.take(rows).as_factor().without_unused_levels())
 
@@ -111,15 +107,15 @@ class Inputs:
         expression, constants, _ = self.replay.recipes[label]
         return scope.column(expression, constants)
 
-    def _subset(self, new: NewRows) -> Ints:
-        subset, count = self.request.by_row.get("subset"), len(new.index)
+    def _subset(self, new: NewRows, request: Request) -> Ints:
+        subset, count = request.by_row.get("subset"), len(new.index)
         if subset is None:
             return np.arange(count)
         condition = subset if isinstance(subset, Vector) else new.scope.evaluate(subset)
         if condition.kind == "logical":
             rows = np.flatnonzero(np.resize(condition.values, count) == 1)
         else:
-            rows = chosen_rows(condition, max(count, len(self.request.data)))[0]
+            rows = chosen_rows(condition, max(count, len(request.data)))[0]
             rows = rows[rows < count]
         if not np.array_equal(np.sort(rows), np.arange(count)):
             warn(
@@ -149,32 +145,20 @@ def without_unused_levels(cases: Cases) -> Cases:
     return cases._replace(values=values, levels=levels)
 
 
-def labels_where(columns: Iterable[Column], applies: Any) -> list[str]:
+def labels_where(columns: Iterable[Predictor], applies: Any) -> list[str]:
     """The labels of the columns for which `applies` is true, for a message."""
     return [column.label for column, chosen in zip(columns, applies, strict=True) if chosen]
 
 
-def _check_terms(frame: ModelFrame, function: str) -> None:
-    if not frame.terms.terms:
-        raise FormulaError(f"{function}() needs at least one predictor on the right of ~.")
-    for term in frame.terms.terms:
-        if len(term) > 1:
-            raise FormulaError(
-                f"{function}() takes no interaction such as {':'.join(term)}; a tree finds them "
-                "by itself. Join the predictors with +."
-            )
-
-
 def _classes(response: Vector, label: str, function: str) -> Vector:
-    if response.kind == "logical":
-        truths = pd.Index(np.unique(response.values[~response.missing()]).astype(bool))
-        response = replace(response.as_factor(), categories=truths)
+    response = response.as_factor() if response.kind == "logical" else response
     if not response.is_coded:
         what = "numeric" if response.kind in ("integer", "double") else f"of type {response.kind}"
         raise DataError(
             f"{function}() predicts classes, but the response {label} is {what}. Write "
             f"factor({label}) if its values are classes, or use rpart for a regression tree."
         )
+    check_classes(label, response)
     if response.missing().all():
         raise DataError(f"The response {label} is missing in every row.")
     if len(response.levels) < 2:
@@ -185,22 +169,16 @@ def _classes(response: Vector, label: str, function: str) -> Vector:
     return response
 
 
-def _predictor(vector: Vector, label: str) -> Vector:
-    if vector.is_matrix and vector.values.shape[1] != 1:
-        raise FormulaError(f"{label} has several columns, but each predictor must have one.")
-    return vector.as_factor() if vector.kind == "logical" else vector
+def _with_levels(column: Predictor, vector: Vector) -> Predictor:
+    """To Weka a logical is a factor, of the values that occur."""
+    return column._replace(levels=vector.as_factor().levels) if column.kind == "logical" else column
 
 
-def _with_levels(vector: Vector, column: Column) -> Vector:
-    if vector.kind != "logical" or column.levels is None:
-        return vector
-    return vector.as_factor().with_levels(column.levels)
+def in_milliseconds(moments: Floats, kind: str) -> Floats:
+    """A date or time reaches Weka as text, in whole days or seconds."""
+    return np.floor(moments) * MILLISECONDS[kind]
 
 
-def _weka_values(vector: Vector) -> Floats:
-    if vector.is_coded:
-        return vector.numbers() - 1
-    if vector.kind in MILLISECONDS:
-        # A moment reaches Weka as text, in whole days or seconds.
-        return np.floor(vector.values) * MILLISECONDS[vector.kind]
-    return vector.values.ravel()
+def _weka_values(column: Predictor, variables: Mapping[str, Vector]) -> Floats:
+    values = column.doubles(variables)
+    return in_milliseconds(values, column.kind) if column.kind in MILLISECONDS else values

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._core.errors import ArgumentError, RQuirkWarning, suggestion, warn
-from rparity._core.results import Printout
+from rparity._core.errors import ArgumentError, RQuirkWarning, warn
+from rparity._core.results import Components, Printout
 from rparity._core.runtime.job import Job
 from rparity._core.runtime.threads import thread_count
 from rparity._core.values.arrays import Floats, Ints
@@ -25,7 +25,7 @@ from rparity.rweka._kernels.tree import Cases
 from rparity.rweka._scores import Scores, forecast
 
 
-class Evaluation(Printout):
+class Evaluation(Printout, Components):
     """R's `Weka_classifier_evaluation`. A component that was not asked for is None."""
 
     string: str
@@ -65,16 +65,6 @@ class Evaluation(Printout):
                 self.detailsCost = pd.Series({"avgCost": np.divide(total_cost or 0, scores.count)})
                 self.string += section("Cost Matrix", cost_lines(cost))
         self.string += section("Confusion Matrix", confusion_lines(scores.confusion, classes))
-
-    def __getitem__(self, name: str) -> Any:
-        """A component, as R's `e$name`."""
-        components = Evaluation.__annotations__
-        if name not in components:
-            hint = suggestion(name, components)
-            raise ArgumentError(f"The evaluation has no component {name!r}.{hint}")
-        return getattr(self, name)
-
-    __iter__ = None
 
     def _text(self) -> str:
         return self.string.removesuffix("\n")

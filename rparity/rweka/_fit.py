@@ -13,8 +13,9 @@ from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity.rweka._classes import Id3Tree, J48Tree
 from rparity.rweka._controls import Weka_control, WekaControl, options_of_words
-from rparity.rweka._data import Inputs, labels_where
+from rparity.rweka._data import Reader, labels_where
 from rparity.rweka._kernels.tree import Cases
+from rparity.rweka._parts import Training
 
 
 @strict
@@ -29,11 +30,25 @@ def J48(
     options: Mapping[str, Any] | None = None,
     **controls: Any,
 ) -> J48Tree:
-    """Grow and prune Quinlan's C4.5 tree, as RWeka's `J48` does.
+    """Grow and prune the tree of Quinlan (1993), C4.5: Programs for Machine Learning, as Weka does.
 
-    As in R, incomplete rows are dropped; `na_action="na.pass"` gives C4.5's own treatment.
-    The options of `Weka_control` are given loose, or as `control`, which may also be Weka's words:
-    `["-U", "-M", "5"]`. R's `options` only keep copies of the data, and change nothing here.
+    Args:
+        formula: Such as `"Species ~ ."`, without interactions.
+        data: A data frame.
+        subset: The rows to use: an R expression, or an array.
+        na_action: As in R, incomplete rows are dropped; "na.pass" gives C4.5's own treatment.
+        env: Values of names that the formula uses and the data lack.
+        control: The result of `Weka_control`, or Weka's words: `["-U", "-M", "5"]`.
+        options: In R they only keep copies of the data, so they change nothing.
+        controls: The arguments of `Weka_control`, in place of `control`.
+
+    Returns:
+        The tree, which prints as in R.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> len(J48("Species ~ .", datasets.iris()).rules())
+        5
     """
     if isinstance(control, Sequence):
         control = options_of_words(control.split() if isinstance(control, str) else control)
@@ -43,11 +58,11 @@ def J48(
     refuse_unknown("J48(options=...)", options or {}, ("model", "instances"))
     request = Request.of(formula, data, subset=subset, na_action=na_action, env=env)
     frame = build_frame(request, as_factors=["character"])
-    inputs, cases = Inputs.of(frame, request, "J48")
+    inputs, cases = Reader.of(frame, "J48")
     _warn_of_quirks(chosen, inputs, cases)
     arguments = {"control": None if chosen == WekaControl() else chosen}
     call = Call("RWeka", "J48", request, arguments, made_factors=frame.made_factors)
-    return J48Tree(call, inputs, cases, frame.index, chosen)
+    return J48Tree._grown(call, inputs, chosen, Training(cases, frame.index))
 
 
 @strict
@@ -59,18 +74,31 @@ def Id3(
     na_action: str | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Id3Tree:
-    """Grow Quinlan's ID3 tree, as Weka's `Id3` does: on factors only, and without pruning.
+    """Grow the tree of Quinlan (1986), Machine Learning 1, 81-106: on factors only, unpruned.
 
-    Rows without a class are not learnt from. A missing predictor is an error, unless
-    `na_action="na.omit"` drops its row.
+    Args:
+        formula: Such as `"Survived ~ Sex + Pclass"`. Rows without a class are not learnt from.
+        data: A data frame.
+        subset: The rows to use: an R expression, or an array.
+        na_action: A missing predictor is an error, unless "na.omit" drops its row.
+        env: Values of names that the formula uses and the data lack.
+
+    Returns:
+        The tree, which prints as Weka's `Id3`.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> Id3("Survived ~ Sex", datasets.titanic()).predict({"Sex": "male"}).tolist()
+        ['0']
     """
     request = Request.of(formula, data, subset=subset, na_action=na_action, env=env)
     frame = build_frame(request, "na.pass", as_factors=["character"])
-    inputs, cases = Inputs.of(frame, request, "Id3")
-    return Id3Tree(Call("RWeka", "Id3", request), inputs, cases, frame.index)
+    inputs, cases = Reader.of(frame, "Id3")
+    call = Call("RWeka", "Id3", request)
+    return Id3Tree._grown(call, inputs, WekaControl(), Training(cases, frame.index))
 
 
-def _warn_of_quirks(control: WekaControl, inputs: Inputs, cases: Cases) -> None:
+def _warn_of_quirks(control: WekaControl, inputs: Reader, cases: Cases) -> None:
     if control.C is not None and control.C > 0.5:
         warn("C is above 0.5, too high for pruning: the errors are not estimated, but counted.")
     if inputs.na_action == "na.pass":

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rparity._core.model.probe import Probe, labels, next_draw, numbers, text
+from rparity._core.model.probe import Probe, labels, next_draw, numbers, public, text
 from rparity.rweka._classes import J48Tree
 from rparity.rweka._kernels.tree import NUMERIC
 
 
 def probes(model: J48Tree) -> list[Probe]:
     """The printed tree, the predictions, and the evaluations."""
-    inputs = model._inputs
+    inputs = model._parameters.reader
     predictors = [column.label for column in inputs.columns]
     # R hands Weka the variables that the formula removes, which then shift the predictors.
     passed = [label for label in inputs.replay.recipes if label != inputs.response_label]
@@ -41,7 +41,7 @@ def _predictions(model: J48Tree) -> list[Probe]:
         if not model._call.request.na_action:
             return found
         # R silently drops the rows that a stated na.action would.
-        return found[model._inputs.complete(model._inputs.read(data, []))]
+        return found[model._parameters.reader.complete(model._parameters.reader.read(data, []))]
 
     return [
         labels("classes", "predict(m, data)", lambda: predicted("class")),
@@ -59,13 +59,13 @@ def _evaluation(name: str, model: J48Tree, r_arguments: str, **arguments: Any) -
     evaluation = functools.cache(functools.partial(model.summary, **arguments))
     return [
         text(name, code, evaluation, ignored=""),
-        numbers(f"{name} details", f"{code}$details", lambda: evaluation().details),
+        *public(numbers(f"{name} details", f"{code}$details", lambda: evaluation().details)),
     ]
 
 
 def _keeps_level_positions(model: J48Tree) -> bool:
     """R evaluates without the unused levels, yet matches the others by their position."""
-    cases = model._cases
+    cases = model._rows.cases
     factors = [cases.values[c] for c in model._tested() if cases.levels[c] != NUMERIC]
     used = [np.unique(codes[codes >= 0]) for codes in [cases.classes, *factors]]
     return all(codes[-1] == len(codes) - 1 for codes in used)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rparity._core.formula.predictors import Predictor
 from rparity._core.values.arrays import Ints
 from rparity.rweka._controls import WekaControl
-from rparity.rweka._data import Column
 from rparity.rweka._kernels.tree import CUT, EPSILON, ONE_LEVEL, TOTAL, Tree, leaders
 from rparity.rweka._numbers import fixed_form, java_form, weight_form
 
@@ -25,7 +25,7 @@ def leaf_counts(tree: Tree, at: int, label: int) -> str:
 
 
 def j48_text(
-    tree: Tree, columns: Sequence[Column], classes: Sequence[str], control: WekaControl
+    tree: Tree, columns: Sequence[Predictor], classes: Sequence[str], control: WekaControl
 ) -> str:
     """What R prints for a J48 tree."""
     labels, leaves = printed_classes(tree), np.flatnonzero(tree.nodes["width"] == 0).tolist()
@@ -37,7 +37,7 @@ def j48_text(
     )
 
 
-def id3_text(tree: Tree, columns: Sequence[Column], classes: Sequence[str]) -> str:
+def id3_text(tree: Tree, columns: Sequence[Predictor], classes: Sequence[str]) -> str:
     """What Weka prints for an ID3 tree."""
     labels, leaves = printed_classes(tree), np.flatnonzero(tree.nodes["width"] == 0).tolist()
     endings = {at: f": {classes[labels[at]] if tree.own[at, TOTAL] else 'null'}" for at in leaves}
@@ -45,7 +45,7 @@ def id3_text(tree: Tree, columns: Sequence[Column], classes: Sequence[str]) -> s
 
 
 def _outline(
-    tree: Tree, columns: Sequence[Column], endings: dict[int, str], indent: str, unrounded: bool
+    tree: Tree, columns: Sequence[Predictor], endings: dict[int, str], indent: str, unrounded: bool
 ) -> str:
     """A line for each branch, after an empty one that only a root that is a leaf fills."""
     tests = tree.nodes[["parent", "first", "kind", "column", "value"]].tolist()

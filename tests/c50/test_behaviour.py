@@ -57,7 +57,7 @@ def test_bad_arguments_are_named(arguments, message):
         ("Petal.Width ~ .", {}, r"factor\(Petal.Width\)"),
         ("Species ~ .", {"far": np.inf}, "far is inf"),
         ("Species ~ .", {"day": pd.Timestamp("2020-01-01")}, r"as.numeric\(day\)"),
-        ("Species ~ poly(Petal.Width, 2)", {}, "several columns"),
+        ("Species ~ poly(Petal.Width, 2)", {}, "has 2 columns"),
         ("Species ~ 1", {}, "at least one predictor"),
         ("Species ~ .", {"Species": pd.Categorical([None] * 150, ["a", "b"])}, "missing in every"),
     ],
@@ -147,7 +147,7 @@ def test_predictions_ignore_the_order_of_rows_and_survive_pickle(seed, rules, tr
 def test_leaves_partition_the_cases_and_global_pruning_only_cuts(seed):
     data = random_data(np.random.default_rng(seed), 120, missing=0.1)
     local, pruned = (
-        C5_0(FORMULA, data, noGlobalPruning=skip)._result.classifiers[0] for skip in (True, False)
+        C5_0(FORMULA, data, noGlobalPruning=skip)._run.classifiers[0] for skip in (True, False)
     )
     nodes = pruned.tree.nodes
     assert nodes["weight"][nodes["kind"] == LEAF].sum() == pytest.approx(len(data), abs=0.5)

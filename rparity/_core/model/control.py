@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, ParamSpec, TypeVar
+from typing import Any, ClassVar, ParamSpec, Self, TypeVar
 
 from rparity._core.arguments import argument_names, refuse_unknown, strict
 from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
@@ -44,13 +44,17 @@ class Control:
         """Set fields while the control is being made, such as one that follows from another."""
         vars(self).update(values)
 
+    def _made(self) -> Self:
+        """What the control function returns, where it does more than check."""
+        return self
+
     def _given(self) -> dict[str, Any]:
         """The arguments from which our control function makes the same."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def _r_arguments(self) -> dict[str, Any]:
         """The arguments, under R's names, from which R's control function makes the same."""
-        defaults = type(self)()._given()
+        defaults = {field.name: field.default for field in dataclasses.fields(self)}
         return {name: value for name, value in self._given().items() if value != defaults[name]}
 
     def _r_expression(self) -> Expression:
@@ -66,7 +70,7 @@ def control_function(
     """R's function of that name, with the signature and the docstring of the class."""
 
     def make(*positional: Settings.args, **settings: Settings.kwargs) -> AnyControl:
-        return kind(*positional, **settings)
+        return kind(*positional, **settings)._made()
 
     make.__name__ = make.__qualname__ = name
     make.__module__, make.__doc__ = kind.__module__, kind.__doc__

@@ -11,12 +11,14 @@ from rparity._core.arguments import argument_names, flag, strict
 from rparity._core.errors import ArgumentError, DataError
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.replay import Replay
 from rparity._core.formula.terms import expand_terms
 from rparity._core.formula.update import updated_terms
 from rparity._core.model import saving
 from rparity._core.model.call import Call
 from rparity._core.model.control import Control
 from rparity._core.model.engines import ENGINES
+from rparity._core.model.plain import fields_of, is_record
 from rparity._core.model.probe import Probe
 from rparity._core.results import Components, Printout
 from rparity._core.values.vector import Vector
@@ -167,6 +169,15 @@ class Model(Printout, Components):
 
     def _importance(self) -> pd.Series | None:
         """The engine's own measure for each input, by name, if it has one."""
+        return None
+
+    def _replay(self) -> Replay | None:
+        """How new rows become the model's variables: the outermost one among its parameters."""
+        records = [self._parameters]
+        for record in records:
+            if isinstance(record, Replay):
+                return record
+            records += (part for part in fields_of(record) if is_record(type(part)))
         return None
 
     def _model_frame(self) -> ModelFrame:

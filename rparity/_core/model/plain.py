@@ -45,7 +45,7 @@ def to_plain(value: Any, with_rows: bool) -> Any:
         return pd.Series(value) if value.ndim == 1 else pd.DataFrame(value)
     if isinstance(value, _KEPT_AS_THEY_ARE):
         return value
-    if _is_record(type(value)):
+    if is_record(type(value)):
         record = value.for_saving(with_rows) if hasattr(value, "for_saving") else value
         fields = {n: to_plain(getattr(record, n), with_rows) for n in _hints(type(record))}
         return {"$vector": fields} if isinstance(record, Vector) else fields
@@ -71,11 +71,11 @@ def from_plain(plain: Any, hint: Any) -> Any:
         if "$pairs" not in plain:
             return _checked(_tagged(*next(iter(plain.items()))), origin)
         plain = {_hashable(key): item for key, item in plain["$pairs"]}
-    if _is_record(origin):
+    if is_record(origin):
         return _record(_checked(plain, dict), origin)
     if origin is typing.Literal:
         return arguments[arguments.index(plain)]
-    if isinstance(origin, enum.EnumType) or origin is np.float32:
+    if isinstance(origin, enum.EnumType):
         return origin(plain)
     if isinstance(plain, dict):
         _checked(plain, origin)
@@ -139,7 +139,13 @@ def _hashable(key: Any) -> Any:
     return tuple(map(_hashable, key)) if isinstance(key, list) else key
 
 
-def _is_record(kind: Any) -> bool:
+def fields_of(record: Any) -> list[Any]:
+    """The values of a record."""
+    return [getattr(record, name) for name in _hints(type(record))]
+
+
+def is_record(kind: Any) -> bool:
+    """Whether the type is a dataclass or a named tuple."""
     return isinstance(kind, type) and (dataclasses.is_dataclass(kind) or hasattr(kind, "_fields"))
 
 

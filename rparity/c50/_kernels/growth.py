@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.room import with_room
 from rparity._core.values.arrays import Ints
 from rparity.c50._kernels.descent import (
     ARRIVED,
@@ -98,19 +99,11 @@ class Grower:
             self._report(self.descent.path[max(depth, 0)]["start"] / len(self.descent.rows))
 
     def _make_room(self) -> None:
-        (nodes, class_weights, routes), needed = self.tree, self._used + self._widest
-        if needed[_NODES] > len(nodes):
-            nodes, class_weights = _doubled(nodes), _doubled(class_weights)
-            self.descent = self.descent._replace(path=_doubled(self.descent.path))
-        if needed[_ROUTES] > len(routes):
-            routes = _doubled(routes)
-        self.tree = Tree(nodes, class_weights, routes)
-
-
-def _doubled(array: np.ndarray) -> np.ndarray:
-    longer = np.zeros((2 * len(array), *array.shape[1:]), dtype=array.dtype)
-    longer[: len(array)] = array
-    return longer
+        (nodes, class_weights, routes), (size, width) = self.tree, self._used + self._widest
+        self.tree = Tree(
+            with_room(nodes, size), with_room(class_weights, size), with_room(routes, width)
+        )
+        self.descent = self.descent._replace(path=with_room(self.descent.path, size))
 
 
 @lean_kernel

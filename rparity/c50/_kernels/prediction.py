@@ -42,7 +42,7 @@ class _Tolerances(NamedTuple):
 
 
 _IN_FIT = _Tolerances(0.01, 1e-6)
-_IN_PREDICT = _Tolerances(1e-6, 1e-10)
+IN_PREDICT = _Tolerances(1e-6, 1e-10)
 
 
 def classify(
@@ -62,8 +62,8 @@ def classify(
 
 
 def predict(tree: Tree, values: Singles, costs: Singles | None) -> Verdicts:
-    """Classify with a tree from `as_written`. The scores lean a little towards the root's."""
-    scores, support = _scores(tree, values, None, 0, _IN_PREDICT)
+    """Classify with a tree from the model's file. The scores lean a little towards the root's."""
+    scores, support = _scores(tree, values, None, 0, IN_PREDICT)
     if costs is None:
         labels = winners(scores, tree.nodes[0]["label"])
     else:
@@ -78,25 +78,6 @@ def winners(merits: np.ndarray, default: int) -> Ints:
     """The class of highest merit in each row; on ties the default, or else the first."""
     labels = merits.argmax(axis=1)
     return np.where(merits[np.arange(len(labels)), labels] > merits[:, default], labels, default)
-
-
-def as_written(tree: Tree) -> Tree:
-    """The tree as R reads it back from the model's text."""
-    nodes, class_weights = tree.nodes.copy(), with_digits(tree.class_weights, 6)
-    class_weights[~(nodes["weight"] > 0)] = 0
-    nodes["weight"] = class_weights.cumsum(axis=1)[:, -1]
-    is_soft = nodes["high"] > nodes["cut"]
-    nodes["middle"] = nodes["cut"] = with_digits(nodes["cut"], 8)
-    for end in ("low", "high"):
-        nodes[end] = np.where(is_soft, with_digits(nodes[end], 7), nodes["cut"])
-    return Tree(nodes, class_weights, tree.routes)
-
-
-def with_digits(numbers: Singles, digits: int) -> Singles:
-    """The numbers after being written with so many significant digits and read again."""
-    distinct, places = np.unique(numbers, return_inverse=True)
-    read = np.array([float(f"{number:.{digits}g}") for number in distinct.tolist()], np.float32)
-    return read[places].reshape(numbers.shape)
 
 
 def _scores(

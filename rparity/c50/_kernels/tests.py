@@ -22,7 +22,7 @@ from rparity.c50._kernels.offers import (
 from rparity.c50._kernels.thresholds import Scan, new_scan, offer_threshold
 from rparity.c50._kernels.tree import NEGLIGIBLE, Record, Records
 from rparity.c50._kernels.values import Table, new_table, offer_each_value, offer_ranges, tabulate
-from rparity.c50._training.cases import Cases, Predictor
+from rparity.c50._training.cases import Attribute, Cases
 
 NO_TEST = -1
 
@@ -68,7 +68,7 @@ def new_search(cases: Cases, excluded: Bools, *, grouping: bool) -> Search:
     return Search(offers, scan, table, new_blocks(len(table.totals)))
 
 
-def check_search(search: Search, predictors: tuple[Predictor, ...]) -> None:
+def check_search(search: Search, predictors: tuple[Attribute, ...]) -> None:
     """Refuse to go on once a predictor has proved too much for the search."""
     for predictor in np.flatnonzero(search.offers["search"] == ABANDONED):
         raise DataError(
@@ -84,7 +84,7 @@ def limits_for(cases: Cases, min_cases: float) -> Limits:
     return Limits(min_cases, float(1 - progress), float(np.float32(0.9 * float(progress))), np.inf)
 
 
-def _search_of(predictor: Predictor, grouping: bool) -> int:
+def _search_of(predictor: Attribute, grouping: bool) -> int:
     if predictor.levels is None:
         return NUMERIC
     if predictor.is_ordered:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rparity._core.runtime.kernel import helper
+from rparity._core.runtime.marks import ONE, Words, lowest_mark
 from rparity._core.values.arrays import Floats
 from rparity.c50._kernels.descent import Descent
 from rparity.c50._kernels.information import compiled_lg, information, surprise
-from rparity._core.runtime.marks import ONE, Words, lowest_mark
 from rparity.c50._kernels.tree import Record, Rows, Singles
 
 _MIXED = -1

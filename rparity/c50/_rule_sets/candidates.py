@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.marks import ONE, Words, lowest_mark
 from rparity._core.values.arrays import Bools, Floats
 from rparity.c50._kernels.information import compiled_lg
-from rparity._core.runtime.marks import ONE, Words, lowest_mark
 from rparity.c50._kernels.tree import LEAF, LEAST_WEIGHT, Node, Rows, Singles, Tree, listed, parents
 from rparity.c50._rule_sets.conditions import (
     Condition,

@@ -3,14 +3,13 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rparity._core.values.arrays import Bools, Floats, Ints
-from rparity.c50._kernels.prediction import Verdicts, winners, with_digits
+from rparity.c50._kernels.prediction import Verdicts, winners
 from rparity.c50._kernels.tree import Singles
 from rparity.c50._rule_sets.conditions import Condition
 
@@ -66,8 +65,8 @@ class RuleSet:
         return Verdicts(labels, confidences, votes)
 
     def predict(self, values: Singles) -> Verdicts:
-        """Classify as R's `predict` does."""
-        votes, specific, matched = self._as_written._poll(values, None)
+        """Classify as R's `predict` does, if the rules were read from the model's file."""
+        votes, specific, matched = self._poll(values, None)
         labels, rows = winners(votes, self.default), np.arange(len(votes))
         shares = votes / (1000 * np.maximum(matched, 1))[:, None]
         scores = np.minimum(specific, shares)
@@ -97,15 +96,3 @@ class RuleSet:
                 for condition in rule.conditions:
                     used[condition.predictor, rows] = True
         return votes, specific, matched
-
-    @cached_property
-    def _as_written(self) -> "RuleSet":
-        return replace(self, rules=tuple(map(_as_written, self.rules)))
-
-
-def _as_written(rule: Rule) -> Rule:
-    """The rule as R reads it back from the model's text."""
-    cover, correct = with_digits(np.array([rule.cover, rule.correct]), 6)
-    cuts = with_digits(np.array([c.cut for c in rule.conditions], dtype=np.float32), 8).tolist()
-    conditions = tuple(c._replace(cut=cut) for c, cut in zip(rule.conditions, cuts, strict=True))
-    return rule._replace(conditions=conditions, cover=cover, correct=correct)

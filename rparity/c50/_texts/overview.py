@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator
 
-import pandas as pd
-
 from rparity._core.values.arithmetic import round_to
+from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_number, format_numbers, number_label
 from rparity._core.values.layout import CONSOLE_WIDTH, matrix_lines
 from rparity.c50._controls import C50Control
-from rparity.c50._training.run import Result
+from rparity.c50._parts import Parameters
 
 
 def call_block(call: str) -> str:
@@ -17,24 +16,24 @@ def call_block(call: str) -> str:
     return f"\nCall:\n{_wrapped(call)}\n"
 
 
-def overview(
-    result: Result, dims: tuple[int, int], size: float, cost_matrix: pd.DataFrame | None
-) -> Iterator[str]:
-    """The lines after the call. `size` is the size of the one trial, or the mean of several."""
-    yield "Rule-Based Model" if result.makes_rules else "Classification Tree"
-    yield from (f"Number of samples: {dims[0]} ", f"Number of predictors: {dims[1]} ", "")
-    kept, shown = len(result.classifiers), format_number(float(round_to(size, 1)))
-    if result.trials == 1:
-        yield f"{'Number of Rules' if result.makes_rules else 'Tree size'}: {shown} "
+def overview(model: Parameters, sizes: Floats, has_costs: bool) -> Iterator[str]:
+    """The lines after the call. `sizes` has R's `size`."""
+    yield "Rule-Based Model" if model.makes_rules else "Classification Tree"
+    yield f"Number of samples: {model.rows} "
+    yield from (f"Number of predictors: {len(model.reader.schema.predictors)} ", "")
+    size, cost_matrix = float(sizes.mean()), model.cost_matrix
+    kept, shown = len(sizes), format_number(float(round_to(size, 1)))
+    if model.trials == 1:
+        yield f"{'Number of Rules' if model.makes_rules else 'Tree size'}: {shown} "
     else:
-        stopped = f"requested;  {kept} used due to early stopping" * (kept < result.trials)
-        yield f"Number of boosting iterations: {result.trials} {stopped}"
+        stopped = f"requested;  {kept} used due to early stopping" * (kept < model.trials)
+        yield f"Number of boosting iterations: {model.trials} {stopped}"
         if not math.isnan(size):
-            yield f"Average {'number of rules' if result.makes_rules else 'tree size'}: {shown} "
+            yield f"Average {'number of rules' if model.makes_rules else 'tree size'}: {shown} "
     yield ""
-    if options := ", ".join(_options(result.control, result.trials)):
+    if options := ", ".join(_options(model.control, model.trials)):
         yield from (_wrapped(f"Non-standard options: {options}"), "")
-    if result.costs is not None and cost_matrix is not None:
+    if has_costs and cost_matrix is not None:
         columns = [format_numbers(column) for column in cost_matrix.to_numpy().T]
         yield "Cost Matrix:"
         yield from matrix_lines(list(cost_matrix.index), list(cost_matrix.columns), columns)

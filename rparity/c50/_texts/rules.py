@@ -3,7 +3,7 @@
 from rparity.c50._rule_sets.conditions import Condition
 from rparity.c50._rule_sets.rules import RuleSet
 from rparity.c50._texts.tree import PAGE_WIDTH, length, short_set, weight_text
-from rparity.c50._training.cases import Predictor, Schema
+from rparity.c50._training.cases import Attribute, Schema
 
 
 def rule_set_text(rule_set: RuleSet, schema: Schema, trial: int | None) -> str:
@@ -23,13 +23,13 @@ def rule_set_text(rule_set: RuleSet, schema: Schema, trial: int | None) -> str:
     return "\n".join([*lines, "", f"Default class: {classes[rule_set.default]}", ""])
 
 
-def _condition_text(condition: Condition, predictor: Predictor) -> str:
+def _condition_text(condition: Condition, predictor: Attribute) -> str:
     if condition.values is None:
         return f"{'>' if condition.is_above else '<='} {condition.cut:.7g}"
     return short_set(predictor, condition.values) or _long_set(predictor, condition.values)
 
 
-def _long_set(predictor: Predictor, values: tuple[int, ...]) -> str:
+def _long_set(predictor: Attribute, values: tuple[int, ...]) -> str:
     first, *others = (predictor.values[value] for value in values)
     indent = length(predictor.shown) + 13
     text, used = first, indent + length(first)

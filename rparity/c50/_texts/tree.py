@@ -17,7 +17,7 @@ from rparity.c50._kernels.tree import (
     children,
     listed,
 )
-from rparity.c50._training.cases import Predictor, Schema
+from rparity.c50._training.cases import Attribute, Schema
 
 PAGE_WIDTH = 80
 _INDENT = 4
@@ -33,7 +33,7 @@ def length(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def short_set(predictor: Predictor, values: list[int] | tuple[int, ...]) -> str | None:
+def short_set(predictor: Attribute, values: list[int] | tuple[int, ...]) -> str | None:
     """One value or an ordered range, as it follows the predictor's name; None for other sets."""
     texts = predictor.values
     if len(values) == 1:

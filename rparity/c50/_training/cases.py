@@ -10,6 +10,7 @@ import pandas as pd
 
 from rparity._core.errors import DataError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame
+from rparity._core.formula.predictors import Predictor, predictors_of
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector, recoded
@@ -20,14 +21,20 @@ NOT_APPLICABLE = "N/A"
 _UNKNOWN = "?"
 
 
-@dataclass(frozen=True)
-class Predictor:
-    """One column of the model frame."""
+class Attribute(Predictor):
+    """A predictor as the engine sees it. The levels of strings are in their order of appearance."""
 
-    label: str  # in the model frame
-    name: str
-    levels: tuple[str, ...] | None  # None for a number
-    is_ordered: bool = False
+    __slots__ = ()
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether it is split into two ranges of levels."""
+        return self.kind == "ordered" and len(self.levels or ()) > 2
+
+    @property
+    def codes(self) -> Ints:
+        """The discrete value of each level, or -1 if it counts as missing."""
+        return _codes(self.levels or (), self.values)
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -49,7 +56,7 @@ class Predictor:
 class Schema:
     """What the numbers of `Cases` stand for."""
 
-    predictors: tuple[Predictor, ...]
+    predictors: tuple[Attribute, ...]
     levels: tuple[str, ...]  # of the outcome
 
     @property
@@ -97,9 +104,11 @@ class Cases:
 
 def read_cases(frame: ModelFrame) -> Cases:
     """Every row of the model frame, those without a class too."""
+    found = predictors_of(frame.replay, frame.variables)
     predictors = tuple(
-        _predictor(label, frame.name(label), vector) for label, vector in frame.variables.items()
+        _attribute(predictor, frame.variables[predictor.label]) for predictor in found
     )
+    _refuse_equal_names(predictors)
     _warn_of_reserved_levels([frame.response, *frame.variables.values()])
     values = encoded(predictors, [*frame.variables.values()], frame.index)
     outcome = frame.response
@@ -107,7 +116,7 @@ def read_cases(frame: ModelFrame) -> Cases:
     return Cases(
         schema=Schema(predictors, outcome.levels),
         values=values,
-        classes=_codes(outcome, [_squeezed(level) for level in outcome.levels]),
+        classes=recoded(outcome.values, _codes(outcome.levels, [*map(_squeezed, outcome.levels)])),
         weights=None if frame.weights is None else _singles(frame.weights, "weights", frame.index),
         has_missing=np.isnan(values).sum(axis=1) > 0,
         has_not_applicable=is_discrete & (values == 0).any(axis=1),
@@ -115,7 +124,7 @@ def read_cases(frame: ModelFrame) -> Cases:
 
 
 def encoded(
-    predictors: Sequence[Predictor], vectors: Sequence[Vector | None], index: pd.Index
+    predictors: Sequence[Attribute], vectors: Sequence[Vector | None], index: pd.Index
 ) -> Singles:
     """The values of the predictors, a row for each; one without a vector is missing."""
     values = np.full((len(predictors), len(index)), np.nan, dtype=np.float32)
@@ -123,22 +132,24 @@ def encoded(
         if vector is not None and predictor.levels is None:
             column[:] = _singles(vector.values.ravel(), predictor.name, index)
         elif vector is not None:
-            codes = _codes(vector, predictor.values)
+            codes = recoded(vector.values, _codes(vector.levels, predictor.values))
             np.copyto(column, codes, where=codes >= 0)
     return values
 
 
-def _predictor(label: str, name: str, vector: Vector) -> Predictor:
-    if vector.kind in ("date", "datetime"):
+def _attribute(predictor: Predictor, vector: Vector) -> Attribute:
+    label, name, kind, levels, column = predictor
+    if kind in ("date", "datetime"):
         raise DataError(f"C5.0 cannot use the dates in {name}; use as.numeric({label}) instead.")
-    if vector.values.size != len(vector):
-        raise DataError(f"C5.0 cannot use {name}, which has several columns; give each its own.")
-    if vector.kind == "character":
-        return Predictor(label, name, _in_order_of_appearance(vector))
-    if vector.is_factor:
-        is_ordered = vector.kind == "ordered" and len(vector.levels) > 2
-        return Predictor(label, name, vector.levels, is_ordered)
-    return Predictor(label, name, None)
+    levels = _in_order_of_appearance(vector) if kind == "character" else levels
+    return Attribute(label, name, kind, levels, column)
+
+
+def _refuse_equal_names(predictors: Sequence[Attribute]) -> None:
+    seen: dict[str, str] = {}
+    for predictor in predictors:
+        if (other := seen.setdefault(predictor.shown, predictor.name)) != predictor.name:
+            raise DataError(f"C5.0 cannot tell {other!r} from {predictor.name!r}; rename one.")
 
 
 def _in_order_of_appearance(vector: Vector) -> tuple[str, ...]:
@@ -151,9 +162,9 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[ \t\n]+", " ", text).strip(" ")
 
 
-def _codes(vector: Vector, texts: Sequence[str]) -> Ints:
+def _codes(levels: Sequence[str], texts: Sequence[str]) -> Ints:
     places = {text: place for place, text in reversed(list(enumerate(texts)))} | {_UNKNOWN: -1}
-    return recoded(vector.values, [places[_squeezed(level)] for level in vector.levels])
+    return np.array([places[_squeezed(level)] for level in levels], dtype=np.int32)
 
 
 def _singles(numbers: Floats, name: str, index: pd.Index) -> Singles:

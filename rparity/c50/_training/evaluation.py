@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from rparity._core.errors import RQuirkWarning, warn
 from rparity._core.values.arrays import Ints
 from rparity.c50._kernels.prediction import winners
 from rparity.c50._rule_sets.rules import RuleSet
@@ -45,12 +45,6 @@ def _as_r_leaves_them(result: Result) -> Cases:
     rows = np.arange(len(result.training))
     for place, row in enumerate(result.ensemble.dropped):
         rows[row] = rows[place]
-    warn(
-        f"Boosting stopped early, so as in R up to {len(result.ensemble.dropped)} of the hardest "
-        "rows are replaced by others in the training errors and the attribute usage. "
-        "Use predict() for the true training error.",
-        RQuirkWarning,
-    )
     return result.training.take(rows)
 
 
@@ -88,3 +82,16 @@ def _bands(result: Result, cases: Cases) -> list[tuple[int, Errors]]:
     ends = [round(rule_set.size * band / bands) for band in range(1, bands)]
     pairs = zip(ends, rule_set.labels_by_first(ends, cases.values), strict=True)
     return [(end, _errors(result, cases, labels)) for end, labels in pairs]
+
+
+def boost_results(result: Result, found: dict[str, Evaluation]) -> pd.DataFrame | None:
+    """R's component of that name."""
+    rows = [
+        {"Trial": trial + 1, "Size": result.classifiers[trial].size}
+        | {"Errors": errors.wrong, "Percent": float(f"{errors.percent:.1f}")}
+        | ({} if errors.cost is None else {"Cost": float(f"{errors.cost:.2f}")})
+        | {"Data": f"{name.title()} Set"}
+        for name, evaluation in found.items()
+        for trial, errors in enumerate(evaluation.by_trial)
+    ]
+    return pd.DataFrame(rows) if len(result.classifiers) > 1 else None

@@ -15,10 +15,10 @@ from rparity.c50._kernels.tree import (
     compacted,
     parents,
 )
-from rparity.c50._training.cases import Cases, Predictor
+from rparity.c50._training.cases import Attribute, Cases
 
 
-def tidied(tree: Tree, predictors: tuple[Predictor, ...], *, merge_full_leaves: bool) -> Tree:
+def tidied(tree: Tree, predictors: tuple[Attribute, ...], *, merge_full_leaves: bool) -> Tree:
     """Drop impossible values and merge like leaves.
 
     With a branch for each value only the empty leaves merge, unless `merge_full_leaves`.
@@ -45,7 +45,7 @@ def snap_thresholds(tree: Tree, cases: Cases) -> None:
             nodes[field][tests] = snapped
 
 
-def _drop_impossible_values(tree: Tree, predictors: tuple[Predictor, ...]) -> None:
+def _drop_impossible_values(tree: Tree, predictors: tuple[Attribute, ...]) -> None:
     nodes, parent_of = tree.nodes, parents(tree).tolist()
     grouped = np.where(nodes["kind"] == SETS, nodes["predictor"], -1).tolist()
     for test in np.flatnonzero(nodes["kind"] == SETS).tolist():

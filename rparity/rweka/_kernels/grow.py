@@ -8,6 +8,7 @@ import numpy as np
 
 from rparity._core.runtime.job import Job
 from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.room import with_room
 from rparity._core.values.arrays import Ints
 from rparity.rweka._controls import WekaControl
 from rparity.rweka._kernels.offers import leading_known
@@ -31,7 +32,6 @@ from rparity.rweka._kernels.tree import (
     Record,
     Tree,
     add_children,
-    enlarged,
     error_of,
     exceeds,
     is_last_child,
@@ -71,7 +71,7 @@ def grow(cases: Cases, rows: Ints, control: WekaControl, job: Job) -> Tree:
         tree = tree.with_room(walk["size"] + widest)
         if walk["needs_stack"]:
             walk["needs_stack"] = False
-            stack = Stack(*(enlarged(array, 2 * len(array)) for array in stack))
+            stack = Stack(*(with_room(array, 2 * len(array)) for array in stack))
         _walk(walks, tree, cases, stack, search, scratch, pruning)
         job.advance(int(walk["settled"]) - shown)
         shown = int(walk["settled"])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rparity._core.runtime.kernel import helper
+from rparity._core.runtime.room import with_room
 from rparity._core.values.arrays import Floats, Ints
 
 EPSILON = 1e-6
@@ -70,7 +71,7 @@ class Tree(NamedTuple):
 
     def with_room(self, size: int) -> "Tree":
         """The same tree, with room for at least `size` nodes."""
-        return self if size <= len(self.nodes) else Tree(*(enlarged(a, 2 * size) for a in self))
+        return Tree(*(with_room(array, size) for array in self))
 
     def preorder(self) -> tuple[list[int], list[int]]:
         """The nodes that the root leads to, depth first, and the depth of each."""
@@ -85,6 +86,35 @@ class Tree(NamedTuple):
                 waiting += [(child, depth + 1) for child in reversed(children)]
         return order, depths
 
+    def check(self, levels: Ints, class_count: int) -> None:
+        """Raise ValueError unless this is a tree for columns with so many levels."""
+        nodes, shape = self.nodes, (len(self.nodes), class_count + 1)
+        if (
+            nodes.dtype != NODE
+            or not len(nodes)
+            or not self.own.shape == self.passed.shape == shape
+        ):
+            raise ValueError("the arrays of its tree do not fit together")
+        places = np.flatnonzero(nodes["width"])
+        tests = nodes[places]
+        widths = np.where(tests["kind"] == EVERY_LEVEL, levels[tests["column"]], 2)
+        if (
+            (tests["kind"] > EVERY_LEVEL).any()
+            or min(tests["kind"].min(initial=0), tests["column"].min(initial=0)) < 0
+            or (tests["width"] != widths).any()
+        ):
+            raise ValueError("a test does not fit its column")
+        children = np.repeat(tests["first"] - widths.cumsum() + widths, widths) + np.arange(
+            widths.sum()
+        )
+        is_tree = np.array_equal(np.sort(children), np.arange(1, len(nodes)))
+        if (
+            not is_tree
+            or (tests["first"] <= places).any()
+            or (nodes["parent"][children] != np.repeat(places, widths)).any()
+        ):
+            raise ValueError("its nodes are no tree")
+
     def compacted(self) -> "Tree":
         """Without the nodes that were cut off or never used."""
         kept = np.sort(self.preorder()[0])
@@ -93,13 +123,6 @@ class Tree(NamedTuple):
             tree.nodes[link] = np.searchsorted(kept, tree.nodes[link])
         tree.passed[0] = tree.own[0]
         return tree
-
-
-def enlarged(array: np.ndarray, size: int) -> np.ndarray:
-    """A copy with zeros added, up to `size` rows."""
-    larger = np.zeros((size, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 def leaders(weights: Floats) -> Ints:
