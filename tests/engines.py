@@ -27,6 +27,7 @@ EXAMPLES = {
     "id3": Example(),
     "randomForest": Example(arguments={"ntree": 5}, control={"nodesize": 3}),
     "lm": Example("number", control={"weights": "Fare + 1"}),
+    "aov": Example("number", control={"weights": "Fare + 1"}),
     "glm": Example(arguments={"family": "binomial"}, control={"maxit": 30}),
     "glm_nb": Example("count", control={"weights": "Fare + 1"}),
     "polr": Example("rank", {"Hess": True}, {"weights": "Fare + 1"}),

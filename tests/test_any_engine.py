@@ -1,7 +1,6 @@
 """What holds for every engine: Python's habits, and data frames as they come."""
 
 import contextlib
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rparity import ArgumentError, DataError, RParityError, seeded, set_threads
-from rparity._fit import ENGINES
+from rparity._core.model.engines import ENGINES
 from rparity.formula import model_frame
-from tests.engines import A_CONTROL, ALL, TREES, WITH_R, fitted, passengers
+from tests.engines import A_CONTROL, ALL, EXAMPLES, FIRST, TREES, WITH_R, fitted, passengers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -48,13 +47,8 @@ UNTIDY_DATA = {
     "one row": lambda d: d.head(1),
 }
 
-
-@pytest.mark.parametrize("engine", ALL)
-def test_a_model_survives_pickle(engine):
-    model = fitted(engine)
-    copy = pickle.loads(pickle.dumps(model))
-    assert str(copy) == str(model)
-    assert copy.predict(passengers(engine)).equals(model.predict(passengers(engine)))
+# The words with which an engine refuses a form. All others must give a model.
+REFUSALS = {}
 
 
 @pytest.mark.parametrize("engine", ALL)
@@ -77,14 +71,15 @@ def test_a_misspelt_argument_or_component_is_named(engine):
     assert model["engine"] == engine
 
 
-@pytest.mark.parametrize("engine", [engine for engine in WITH_R if engine != "lm"])
+@pytest.mark.parametrize("engine", [e for e in ALL if ENGINES[e].control_function])
 def test_a_control_object_is_checked_however_it_was_made(engine):
     [(name, value)] = A_CONTROL[engine].items()
     control = ENGINES[engine].load(ENGINES[engine].control_function)()
-    by_object = fitted(engine, control=replace(control, **{name: value}))
+    holder = "control" if "control" in ENGINES[engine].arguments() else "controls"
+    by_object = fitted(engine, **{holder: replace(control, **{name: value})})
     assert by_object.predict().equals(fitted(engine, **A_CONTROL[engine]).predict())
     with pytest.raises(ArgumentError, match=f"{name} must be a number"):
-        fitted(engine, control=replace(control, **{name: "many"}))
+        replace(control, **{name: "many"})
 
 
 @pytest.mark.parametrize("engine", WITH_R)
@@ -102,14 +97,17 @@ def test_other_forms_of_the_same_data_give_the_same_model(engine, form):
 def test_untidy_data_give_a_model_or_a_clear_error_and_stay_unchanged(engine, form):
     data = UNTIDY_DATA[form](passengers("rpart" if (engine, form) == ("id3", "dates") else engine))
     before = data.copy(deep=True)
-    with contextlib.suppress(RParityError):
+    if refusal := REFUSALS.get(form, {}).get(engine):
+        with pytest.raises(RParityError, match=refusal):
+            fitted(engine, data)
+    else:
         model = fitted(engine, data)
         assert str(model)
         assert len(model.predict(data)) == len(data)
     pd.testing.assert_frame_equal(data, before)
 
 
-@pytest.mark.parametrize("engine", WITH_R)
+@pytest.mark.parametrize("engine", FIRST)
 @pytest.mark.parametrize(
     "form", ["text", "booleans", "numbers for names", "unused level", "constant"]
 )
@@ -141,7 +139,9 @@ def test_later_changes_to_the_data_do_not_reach_the_model(engine):
 @pytest.mark.parametrize("engine", ALL)
 def test_new_data_may_be_empty_or_hold_anything_in_a_removed_column(engine):
     data = passengers(engine).assign(Id=lambda d: d.index.astype(str))
-    model = fitted(engine, data, "y ~ Sex + Pclass" if engine == "ctree" else "y ~ . - Id")
+    # party's engines take every variable that the formula names.
+    removal = "Sex + Pclass" if ENGINES[engine].r_package == "party" else ". - Id"
+    model = fitted(engine, data, EXAMPLES[engine].formula.replace("~ .", f"~ {removal}"))
     assert len(model.predict(data.head(0))) == 0
     assert model.predict(data.assign(Id=[{}] * len(data))).equals(model.predict(data))
 

@@ -15,6 +15,7 @@ import rparity
 from rparity import DataError, RParityError, load_model, seeded, set_seed
 from rparity._core.model.engines import ENGINES
 from rparity._core.random import stream
+from rparity._core.trees.evaluate import evaluate
 from tests.engines import EXAMPLES, TREES, fitted, passengers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -74,6 +75,24 @@ def test_a_tree_names_the_leaf_of_each_row(engine):
     leaves = model._leaf(data)
     assert leaves.index.equals(data.index)
     assert (model._predicted_class(data).groupby(leaves).nunique() == 1).all()
+
+
+@pytest.mark.parametrize("engine", TREES)
+def test_a_trees_description_predicts_as_its_engine(engine):
+    data = passengers(engine, 300)
+    model = fitted(engine, data)
+    if engine != "id3":
+        data = data.assign(Age=data["Age"].mask(data.index % 4 == 0))
+        data = data.assign(Sex=data["Sex"].mask(data.index % 7 == 0))
+    found = evaluate(model._spec(), data)
+    settled = data[found.settled]
+    assert len(settled) > 150
+    assert (
+        found.labels[found.settled].tolist() == model._predicted_class(settled).cat.codes.tolist()
+    )
+    np.testing.assert_allclose(
+        found.probabilities[found.settled], model._probabilities(settled), rtol=1e-14
+    )
 
 
 @every_engine

@@ -2,6 +2,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -12,6 +13,8 @@ from rparity.sklearn import (
     C50Classifier,
     CtreeClassifier,
     CtreeRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
     RpartClassifier,
     RpartRegressor,
 )
@@ -21,7 +24,15 @@ X, Y = TITANIC.drop(columns="Survived"), TITANIC["Survived"]
 
 
 @parametrize_with_checks(
-    [RpartClassifier(), RpartRegressor(), CtreeClassifier(), CtreeRegressor(), C50Classifier()]
+    [
+        RpartClassifier(),
+        RpartRegressor(),
+        CtreeClassifier(),
+        CtreeRegressor(),
+        C50Classifier(),
+        RandomForestClassifier(ntree=9),
+        RandomForestRegressor(ntree=9),
+    ]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -64,6 +75,17 @@ def test_classes_are_in_scikit_learns_order_whatever_rs(kind):
     assert estimator.predict(first).tolist() == ["a"]
     assert estimator.predict_proba(first).tolist() == [[0, 1, 0]]
     assert estimator.feature_importances_.argmax() == 3
+
+
+@pytest.mark.parametrize(
+    "stump",
+    [RpartClassifier(maxdepth=1), CtreeClassifier(maxdepth=1), C50Classifier(minCases=51)],
+)
+def test_adaboost_improves_on_a_stump(stump):
+    iris = datasets.iris()
+    y = iris.pop("Species")
+    boosted = AdaBoostClassifier(stump, n_estimators=10, random_state=1).fit(iris, y)
+    assert boosted.score(iris, y) > stump.fit(iris, y).score(iris, y) + 0.1
 
 
 def scores(n_jobs):

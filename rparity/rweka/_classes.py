@@ -271,7 +271,8 @@ class J48Tree(WekaTree):
         if rows.sum() != len(self._rows.index):
             warn(
                 f"As in R, the probabilities are of {rows.sum():,} rows of the data, while the fit "
-                f"and its predicted classes have {len(self._rows.index):,}. Pass newdata to choose.",
+                f"and its predicted classes have {len(self._rows.index):,}. "
+                "Pass newdata to choose.",
                 RQuirkWarning,
             )
         return new.values.compress(rows, axis=1), new.index[rows]

@@ -8,12 +8,13 @@ from rparity import DataError, RQuirkWarning, RWarning, datasets
 from rparity._core.model.probe import labels, numbers, text
 from rparity.base import runif
 from rparity.c50 import C5_0, C5_0Control
-from scripts.problems.data import INPUTS, random_data
+from scripts.problems.data import INPUTS
+from tests.samples import sample_data, stored
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")
 
 IRIS = datasets.iris()
-GAPS = random_data(np.random.default_rng(3), 160, missing=0.15)
+GAPS = sample_data(3, 160, missing=0.15)
 RIGHT = " + ".join(INPUTS)
 TWO_COSTS = [[0, 1], [3, 0]]
 THREE_COSTS = [[0, 2, 5], [1, 0, 1.5], [4, 1, 0]]
@@ -68,17 +69,22 @@ def test_an_older_control_passes_its_seed_on(golden):
 
 
 def test_strings_reserved_levels_and_odd_names(golden):
-    words = np.random.default_rng(0).choice(["N/A", "?", "a  b", "c", 'd"e', None], len(IRIS))
+    drawn = stored("dice", lambda: pd.DataFrame({"n": np.random.default_rng(0).choice(6, 150)}))
+    words = np.array(["N/A", "?", "a  b", "c", 'd"e', None])[drawn.iloc[:, 0]]
     words[:40] = "N/A"
     data = IRIS.iloc[:, [0, 1, 4]].set_axis(["sample:x", "a b%", "Species"], axis=1)
     with pytest.warns(RQuirkWarning, match="for a missing value"):
         golden(C5_0("Species ~ .", data.assign(word=words)))
 
 
-def test_long_sets_deep_trees_and_many_classes(golden):
+def places_and_depths():
     rng = np.random.default_rng(1)
+    return pd.DataFrame({"place": rng.integers(0, 24, 190), "depth": rng.integers(0, 11, 190)})
+
+
+def test_long_sets_deep_trees_and_many_classes(golden):
     places = [f"place number {place}" for place in range(24)]
-    codes, depth = rng.integers(0, 24, 190), rng.integers(0, 11, 190)
+    codes, depth = stored("places", places_and_depths).to_numpy().T
     classes = pd.Categorical.from_codes(2 * depth + codes % 2, [f"k{k}" for k in range(22)])
     name = "a_rather_long_name_for_the_depth_that_very_nearly_fills_the_page"
     data = pd.DataFrame(
@@ -97,12 +103,12 @@ def test_degenerate_data(golden):
 
 
 def test_the_second_tree_of_winnowing_starts_from_fresh_weights(golden):
-    data = random_data(np.random.default_rng(61), 600, missing=0.15)
+    data = sample_data(61, 600, missing=0.15)
     golden(C5_0(f"grade ~ {' + '.join(INPUTS)}", data, control=C5_0Control(winnow=True, seed=1)))
 
 
 def test_boosting_leaves_a_negative_weight_alone(golden):
-    data = random_data(np.random.default_rng(8), 80)
+    data = sample_data(8, 80)
     control = C5_0Control(earlyStopping=False, minCases=8, seed=1)
     formula = "several ~ binary + smooth + few"
     golden(C5_0(formula, data, trials=12, weights="real_weight", control=control))
@@ -120,19 +126,19 @@ def test_a_sample_that_leaves_no_test_rows(golden):
 
 @pytest.mark.parametrize(("seed", "subset"), [(1544, False), (1594, True)])
 def test_the_error_of_merged_leaves_on_a_rounding_tie(golden, seed, subset):
-    data = random_data(np.random.default_rng(seed), 400, missing=0.15)
+    data = sample_data(seed, 400, missing=0.15)
     control = C5_0Control(CF=0.9, minCases=1, noGlobalPruning=True, subset=subset, seed=1)
     golden(C5_0("grade ~ many + few + rank + binary + whole", data, control=control))
 
 
 def test_a_close_choice_of_rules_in_a_late_trial(golden):
-    data = random_data(np.random.default_rng(50069), 1300)
+    data = sample_data(50069, 1300)
     formula = "two ~ flag + few + rounded + many + rank + binary + whole"
     golden(C5_0(formula, data, trials=6, rules=True, control=C5_0Control(CF=0.5, seed=1)))
 
 
 def test_a_soft_threshold_at_a_node_that_is_always_wrong(golden):
-    data = random_data(np.random.default_rng(464), 40, missing=0.15)
+    data = sample_data(464, 40, missing=0.15)
     formula = "grade ~ whole + many + rounded"
     golden(C5_0(formula, data, costs=THREE_COSTS, CF=1, fuzzyThreshold=True))
 
@@ -152,7 +158,7 @@ def test_a_soft_threshold_at_a_node_that_is_always_wrong(golden):
     ],
 )
 def test_close_choices_among_costly_rules(golden, seed, rows, missing, costs, arguments):
-    data = random_data(np.random.default_rng(seed), rows, missing=missing)
+    data = sample_data(seed, rows, missing=missing)
     formula = "grade ~ rounded + many + rank + binary + smooth + few + flag"
     model = C5_0(formula, data, rules=True, costs=costs, **arguments)
     golden(model, text("rules", "cat(m$rules)", lambda: model.rules[:-1], ignored="^id=.*"))

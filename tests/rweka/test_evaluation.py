@@ -8,7 +8,7 @@ from rparity._core.formula.quote import call_of
 from rparity._core.formula.syntax import Name
 from rparity._core.model.probe import exact, numbers, text
 from rparity.rweka import J48
-from scripts.problems.data import random_data
+from tests.samples import sample_data
 
 IRIS = datasets.iris()
 COST = [[0, 1.5, 200], [3, 1, 4], [5, -6, 0]]
@@ -50,7 +50,7 @@ def test_iris(golden, name, arguments):
 
 @pytest.mark.parametrize("folds", [0, 4])
 def test_new_data_with_missing_values_and_classes(golden, folds):
-    data = random_data(np.random.default_rng(7), 160, 0.2)
+    data = sample_data(7, 160, 0.2)
     data["grade"] = data["grade"].mask(data.index % 9 == 0)
     model = J48("grade ~ smooth + whole + few + flag", data[:100], na_action="na.pass", A=True)
     new = data[100:]

@@ -9,6 +9,7 @@ from rparity._core.model.probe import exact, labels, text
 from rparity.formula import model_frame
 from rparity.rweka import J48, Weka_control
 from scripts.problems.data import INPUTS, random_data
+from tests.samples import sample_data
 
 IRIS = datasets.iris()
 FORMULA = f"several ~ {' + '.join(INPUTS)}"
@@ -25,7 +26,7 @@ OPTIONS = {
 
 
 def untidy(seed, rows=90, missing=0.15):
-    return random_data(np.random.default_rng(seed), rows, missing)
+    return sample_data(seed, rows, missing)
 
 
 def printed(model):
@@ -181,9 +182,9 @@ def test_bad_options(arguments, message):
     [
         ("Sepal.Width ~ .", DataError, "Sepal.Width is numeric"),
         ("I(Sepal.Width > 0) ~ .", DataError, "two classes"),
-        ("Species ~ 1", FormulaError, "at least one predictor"),
+        ("Species ~ 1", FormulaError, "needs a predictor"),
         ("Species ~ Sepal.Width * Petal.Width", FormulaError, "interaction"),
-        ("Species ~ poly(Sepal.Width, 2)", FormulaError, "several columns"),
+        ("Species ~ poly(Sepal.Width, 2)", DataError, "has 2 columns"),
     ],
 )
 def test_bad_formulas(formula, error, message):
@@ -198,7 +199,7 @@ def test_held_out_pruning_needs_a_row_for_each_fold():
 
 @given(st.integers(0, 1000), st.sampled_from(list(OPTIONS)))
 def test_predictions_do_not_depend_on_the_order_of_rows(seed, name):
-    data = untidy(seed)
+    data = random_data(np.random.default_rng(seed), 90, 0.15)
     model = J48(FORMULA, data, na_action="na.pass", **OPTIONS[name])
     found = model.predict(data.sample(frac=1, random_state=seed), type="probability")
     assert found.sort_index().equals(model.predict(data, type="probability"))
@@ -207,7 +208,9 @@ def test_predictions_do_not_depend_on_the_order_of_rows(seed, name):
 
 @given(st.integers(0, 1000), st.booleans())
 def test_rules_partition_the_data(seed, binary):
-    data = untidy(seed, 40, 0).assign(day=pd.date_range("2020-01-01", periods=40))
+    data = random_data(np.random.default_rng(seed), 40).assign(
+        day=pd.date_range("2020-01-01", periods=40)
+    )
     model = J48("two ~ smooth + few + flag + day", data, U=True, J=True, B=binary)
     reached = []
     for rule in model.rules():
@@ -220,7 +223,7 @@ def test_rules_partition_the_data(seed, binary):
 
 @given(st.integers(0, 1000))
 def test_pruning_without_raising_only_removes_branches(seed):
-    data = untidy(seed)
+    data = random_data(np.random.default_rng(seed), 90, 0.15)
 
     def branches(**options):
         rules = J48(FORMULA, data, na_action="na.pass", **options).rules()

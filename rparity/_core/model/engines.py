@@ -51,6 +51,7 @@ ENGINES = {
     ),
     # Regression
     "lm": Engine("stats", "lm", None, "Lm", "stats", ("lm",)),
+    "aov": Engine("stats", "aov", None, "Aov", "stats", ("aov",), in_fit=False),
     "glm": Engine("stats", "glm", "glm_control", "Glm", "stats", ("glm",)),
     "glm_nb": Engine("mass", "glm_nb", None, "NegBin", "MASS", ("negbin",)),
     "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",)),
