@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
@@ -14,8 +15,9 @@ from rparity._core.arguments import choice, flag, truncated, whole_number
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.model.call import Call
-from rparity._core.model.model import Model, Task
+from rparity._core.model.model import Task
 from rparity._core.model.probe import Probe
+from rparity._core.model.scoring import SqlModel
 from rparity._core.results import Text
 from rparity._core.trees.leaves import leaves_by_spec
 from rparity._core.trees.picture import wants_text_leaves
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from rparity._core.rfile.objects import RObject
+    from rparity._core.sql.expressions import Term
+    from rparity._core.sql.query import Query
 
 # R takes every line of the output that ends like "(48/1)" for a leaf or a rule. A rule's condition
 # on an interval such as "[1,2)" is spared: R cannot fit such levels.
@@ -49,7 +53,7 @@ _COUNTED_LINE = re.compile(r"^(?!\t.* = .*,).*\d\)$", re.MULTILINE)
 _USAGE = re.compile(r"^\t *(\d+\.\d\d)%\t(.*)$", re.MULTILINE)
 
 
-class C50Model(Model):
+class C50Model(SqlModel):
     """The result of `C5_0`: a tree or a rule set, or several that boosting made."""
 
     engine = "c50"
@@ -98,13 +102,8 @@ class C50Model(Model):
             trials: Use only the first so many trials of a boosted model.
             na_action: With "na.omit", incomplete rows are left out.
         """
-        kind, reader = choice("type", type, ("class", "prob")), self._parameters.reader
+        kind, reader = self._checked_type(type), self._parameters.reader
         classifiers, na_action = self._classifiers, checked_na_action(na_action)
-        if kind == "prob" and self._costs is not None:
-            raise ArgumentError(
-                "A model with costs gives no probabilities, since they could contradict its "
-                'classes. Use type="class", or fit without costs.'
-            )
         count = len(classifiers) if trials is None else truncated("trials", trials, 1)
         if count > len(classifiers):
             warn(
@@ -310,6 +309,22 @@ class C50Model(Model):
         if others or not isinstance(first, DecisionTree):
             raise self._lacks("single tree")
         return tree_spec(first, self._parameters.reader)
+
+    def _checked_type(self, type: str) -> Literal["class", "prob"]:
+        if choice("type", type, ("class", "prob")) == "class":
+            return "class"
+        if self._costs is not None:
+            raise ArgumentError(
+                "A model with costs gives no probabilities, since they could contradict its "
+                'classes. Use type="class", or fit without costs.'
+            )
+        return "prob"
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity.c50._sql import sql_columns
+
+        output = self._checked_type(type or "class")
+        return sql_columns(query, self._parameters.reader, self._classifiers, output)
 
     def _task(self) -> Task:
         return "classification"

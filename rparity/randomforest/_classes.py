@@ -1,6 +1,7 @@
 """A fitted random forest."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from rparity._core.rfile.objects import RObject
+    from rparity._core.sql.expressions import Term
+    from rparity._core.sql.query import Query
 
 
 class RandomForest(ForestComponents):
@@ -69,7 +72,7 @@ class RandomForest(ForestComponents):
         Returns:
             The predictions; with any of the three extras, a `ForestPrediction`.
         """
-        kind = choice("type", type, ("response", "prob", "vote", "class"))
+        kind = self._checked_type(type)
         as_votes, normed = (
             kind in ("prob", "vote"),
             flag("norm_votes", norm_votes) or kind == "prob",
@@ -79,8 +82,6 @@ class RandomForest(ForestComponents):
             flag("proximity", proximity),
             flag("nodes", nodes),
         )
-        if as_votes and self.classes is None:
-            raise ArgumentError(f"type={kind!r} is not meaningful for regression.")
         if newdata is None:
             if any(extras):
                 raise ArgumentError("predict_all, proximity and nodes need newdata.")
@@ -351,6 +352,20 @@ class RandomForest(ForestComponents):
 
     def _text(self) -> str:
         return forest_text(self._parameters, self._call.echo())
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity.randomforest._sql import sql_columns
+
+        if self.type == "unsupervised":
+            raise ArgumentError("Can't predict unsupervised forest.")
+        kind = self._checked_type(type or "response")
+        return sql_columns(query, self._parameters, self._trees, kind)
+
+    def _checked_type(self, type: str) -> str:
+        kind = choice("type", type, ("response", "prob", "vote", "class"))
+        if kind in ("prob", "vote") and self.classes is None:
+            raise ArgumentError(f"type={kind!r} is not meaningful for regression.")
+        return "response" if kind == "class" else kind
 
     def _task(self) -> Task:
         return "other" if self._parameters.type == "unsupervised" else self._parameters.type

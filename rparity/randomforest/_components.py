@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from rparity._core.model.model import Model
+from rparity._core.model.scoring import SqlModel
 from rparity._core.values.arrays import Floats
 from rparity.randomforest._parts import (
     Errors,
@@ -26,7 +26,7 @@ def numbered(count: int) -> pd.RangeIndex:
     return pd.RangeIndex(1, count + 1)
 
 
-class ForestComponents(Model):
+class ForestComponents(SqlModel):
     """What `m$name` gives in R."""
 
     _call: ForestCall

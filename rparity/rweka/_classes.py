@@ -205,6 +205,9 @@ class WekaTree(TreeModel):
     def _spec(self) -> TreeSpec:
         return tree_spec(self._parameters, spreads=self._spreads)
 
+    def _sql_types(self) -> dict[str, Literal["class", "prob"]]:
+        return {"class": "class", "probability": "prob"}
+
     def _task(self) -> Task:
         return "classification"
 

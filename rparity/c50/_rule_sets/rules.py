@@ -57,6 +57,11 @@ class RuleSet:
         """The predictor of each condition."""
         return np.array([c.predictor for rule in self.rules for c in rule.conditions], np.int64)
 
+    @property
+    def by_specificity(self) -> list[Rule]:
+        """The rules, of which the most specific comes last, and so has the last word."""
+        return sorted(self.rules, key=lambda rule: (-rule.cover, rule.vote))
+
     def classify(self, values: Singles, used: Bools | None = None) -> Verdicts:
         """Classify as the fit does, and mark the values that take part in `used`."""
         votes, specific, matched = self._poll(values, used)
@@ -86,8 +91,7 @@ class RuleSet:
         """Each class's votes, the accuracy of its most specific rule, and the rules matched."""
         votes, specific = np.zeros((2, values.shape[1], self.class_count))
         matched = np.zeros(values.shape[1], dtype=np.int64)
-        # The most specific rule comes last, and so has the last word.
-        for rule in sorted(self.rules, key=lambda rule: (-rule.cover, rule.vote)):
+        for rule in self.by_specificity:
             rows = rule.matches(values)
             votes[rows, rule.label] += rule.vote
             specific[rows, rule.label] = rule.vote / 1000
