@@ -9,14 +9,14 @@ from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.syntax import Chain, Formula, FunctionCall
 from rparity._core.model.control import Control
 from rparity._core.model.engines import ENGINES, FIT_ENGINES
+from rparity._core.model.model import Model
 
 
 @strict
-def fit(formula: str, data: Any, *, engine: str | None = None, **arguments: Any) -> Any:
-    """Fit a model as R would, as in `fit("Survived ~ .", titanic, maxdepth=3)`.
+def fit(formula: str, data: Any, *, engine: str | None = None, **arguments: Any) -> Model:
+    """Fit a model as R would, with any engine.
 
-    `engine` is "rpart", "ctree" (also "party"), "partykit", "c50", "j48", "id3", "lm" or "glm",
-    and the other arguments are that engine's. Without it, the first row that applies decides:
+    Without `engine`, the first row that applies decides:
 
     | The call has | Engine |
     |---|---|
@@ -24,6 +24,21 @@ def fit(formula: str, data: Any, *, engine: str | None = None, **arguments: Any)
     | `family` | glm |
     | `teststat`, `testtype` or `mincriterion`; a `Surv(...)` or `y1 + y2` response | ctree |
     | anything else | rpart |
+
+    Args:
+        formula: R's formula, such as `"Survived ~ ."`.
+        data: A data frame.
+        engine: "rpart", "ctree" (also "party"), "partykit", "c50", "j48", "id3", "lm", "glm", or
+            another model function's name, such as "randomForest", "coxph" or "multinom".
+        arguments: That engine's arguments and controls.
+
+    Returns:
+        The model, whose `engine` tells what ran.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> fit("Survived ~ .", datasets.titanic(), maxdepth=3).engine
+        'rpart'
     """
     if engine is None:
         name, reason = _default_engine(parse_formula(formula), arguments)

@@ -1,6 +1,7 @@
 """Fit random problems in rparity and in a live R, and report each difference.
 
     python scripts/differential.py rpart --fits 1000 --seed 0
+    python scripts/differential.py rpart --real
 
 Problem number k depends on k alone, so `--seed k --fits 1` repeats it. Each difference is cut
 down to few rows and written, as a script with its data, to build/differences/.
@@ -8,6 +9,7 @@ down to few rows and written, as a script with its data, to build/differences/.
 
 import argparse
 import importlib
+import itertools
 import pkgutil
 import sys
 import warnings
@@ -21,6 +23,7 @@ from typing import Any
 import numpy as np
 import problems
 from problems import Problem
+from problems._real import real_problems
 
 from rparity import RParityError, seeded
 from rparity.testing import Report
@@ -108,16 +111,58 @@ def write_reproduction(problem: Problem, script: Path) -> None:
 
 
 def parse_arguments() -> argparse.Namespace:
-    engines = {module.name for module in pkgutil.iter_modules(problems.__path__)} - {"data"}
+    modules = [module.name for module in pkgutil.iter_modules(problems.__path__)]
+    engines = [name for name in modules if name != "data" and not name.startswith("_")]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("engine", choices=sorted(engines))
     parser.add_argument("--fits", type=int, default=100, help="fits to compare (default: 100)")
     parser.add_argument("--seed", type=int, default=0, help="the first problem's number")
+    parser.add_argument("--real", action="store_true", help="fit the data sets of R's packages")
     parser.add_argument("--no-shrink", action="store_true", help="keep all rows of a difference")
     parser.add_argument("--output", type=Path, default=Path("build/differences"))
     return parser.parse_args()
+
+
+def question_outcomes(engine: ModuleType, numbers: range) -> Iterator[Outcome]:
+    """For a module whose problems are no models."""
+    questions = [engine.question(np.random.default_rng(number)) for number in numbers]
+    for question, reply in zip(questions, ask_all(questions, timeout=R_TIMEOUT), strict=True):
+        errors = [answer for answer in reply.answers.values() if isinstance(answer, str)]
+        if reply.error or errors:
+            yield Outcome("failed in R", reply.error or errors[0])
+        else:
+            report = compare(question, reply)
+            yield Outcome("same") if report.ok else Outcome("different", str(report))
+
+
+def verdicts(
+    engine: ModuleType, batch: list[Problem], options: argparse.Namespace
+) -> Iterator[str]:
+    """Report on each problem, and write a reproduction of each difference."""
+    for problem, outcome in zip(batch, outcomes(engine, batch), strict=True):
+        if outcome.detail:
+            print(f"{problem.seed}: {outcome.verdict}: {problem.formula} {problem.arguments}")
+            print(outcome.detail, flush=True)
+        if outcome.verdict == "different":
+            script = options.output / f"{options.engine}_{problem.seed}.py"
+            write_reproduction(problem if options.no_shrink else shrunk(engine, problem), script)
+            print(f"To repeat it: python {script}\n")
+        yield outcome.verdict
+
+
+def random_verdicts(
+    engine: ModuleType, numbers: range, options: argparse.Namespace
+) -> Iterator[str]:
+    if hasattr(engine, "problem"):
+        batch = [replace(engine.problem(np.random.default_rng(k)), seed=k) for k in numbers]
+        yield from verdicts(engine, batch, options)
+        return
+    for number, outcome in zip(numbers, question_outcomes(engine, numbers), strict=True):
+        if outcome.detail:
+            print(f"{number}: {outcome.verdict}\n{outcome.detail}", flush=True)
+        yield outcome.verdict
 
 
 def main() -> int:
@@ -125,28 +170,23 @@ def main() -> int:
     warnings.simplefilter("ignore")
     engine = importlib.import_module(f"problems.{options.engine}")
     counts: Counter[str] = Counter()
-    compared = 0
+    wanted = 0 if options.real else options.fits
+    if options.real:
+        real = real_problems(options.engine)
+        while batch := list(itertools.islice(real, BATCH)):
+            counts.update(verdicts(engine, batch, options))
     # Problems that one side refuses are replaced by further ones, within reason.
-    while compared < options.fits and counts.total() < 2 * options.fits:
+    while (lacking := wanted - compared(counts)) > 0 and counts.total() < 2 * wanted:
         first = options.seed + counts.total()
-        numbers = range(first, first + min(BATCH, options.fits - compared))
-        batch = [replace(engine.problem(np.random.default_rng(k)), seed=k) for k in numbers]
-        for problem, outcome in zip(batch, outcomes(engine, batch), strict=True):
-            counts[outcome.verdict] += 1
-            compared += outcome.verdict not in ("refused by rparity", "failed in R")
-            if outcome.detail:
-                print(f"{problem.seed}: {outcome.verdict}: {problem.formula} {problem.arguments}")
-                print(outcome.detail, flush=True)
-            if outcome.verdict == "different":
-                script = options.output / f"{options.engine}_{problem.seed}.py"
-                write_reproduction(
-                    problem if options.no_shrink else shrunk(engine, problem), script
-                )
-                print(f"To repeat it: python {script}\n")
+        counts.update(random_verdicts(engine, range(first, first + min(BATCH, lacking)), options))
     print(
         f"{options.engine}: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.most_common())
     )
-    return int(counts["different"] > 0 or compared < options.fits)
+    return int(counts["different"] > 0 or lacking > 0)
+
+
+def compared(counts: Counter[str]) -> int:
+    return counts.total() - counts["refused by rparity"] - counts["failed in R"]
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from rparity import ArgumentError, DataError, RParityError, seeded, set_threads
 from rparity._core.model.engines import ENGINES
+from rparity._core.values.frames import as_data_frame
 from rparity.formula import model_frame
 from tests.engines import A_CONTROL, ALL, EXAMPLES, FIRST, TREES, WITH_R, fitted, passengers
 
@@ -88,7 +89,10 @@ def test_other_forms_of_the_same_data_give_the_same_model(engine, form):
     plain = passengers(engine)
     data = SAME_DATA[form](plain)
     predicted = fitted(engine, data).predict(data)
-    assert predicted.to_numpy().tolist() == fitted(engine).predict(plain).to_numpy().tolist()
+    if engine == "randomForest":  # which takes the codes of strings for numbers
+        texts = as_data_frame(data).select_dtypes(exclude=["category", "number"]).columns
+        plain = plain.astype(dict.fromkeys(texts.drop("Age", errors="ignore"), str))
+    assert predicted.to_numpy().tolist() == fitted(engine, plain).predict(plain).to_numpy().tolist()
     assert predicted.index.equals(getattr(data, "index", plain.index))
 
 

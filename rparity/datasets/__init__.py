@@ -15,6 +15,13 @@ def iris() -> pd.DataFrame:
 
     Source: E. Anderson (1935) and R. A. Fisher (1936), as in R's package datasets.
     Licence: published measurements; the UCI Machine Learning Repository offers them as CC BY 4.0.
+
+    Returns:
+        A fresh copy.
+
+    Examples:
+        >>> iris().shape
+        (150, 5)
     """
     return _read("iris")
 
@@ -24,6 +31,13 @@ def mtcars() -> pd.DataFrame:
 
     Source: Motor Trend (1974), by way of Henderson and Velleman (1981), as in R's package datasets.
     Licence: published measurements, which R distributes under the GPL.
+
+    Returns:
+        A fresh copy.
+
+    Examples:
+        >>> mtcars().shape
+        (32, 11)
     """
     return _read("mtcars", row_names=1).astype(float)
 
@@ -33,9 +47,16 @@ def titanic() -> pd.DataFrame:
 
     `Survived` and `Pclass` are factors, and the empty `Embarked` is a level, as in R.
     Source: Kaggle's training data, from Paul Hendricks' R package titanic 0.1.0. Licence: CC0.
+
+    Returns:
+        A fresh copy.
+
+    Examples:
+        >>> titanic().shape
+        (891, 6)
     """
     data = _read("titanic")
-    return data.assign(Survived=factor(data["Survived"]), Pclass=factor(data["Pclass"]))
+    return data.assign(**{name: factor(data[name].astype(str)) for name in ("Survived", "Pclass")})
 
 
 def GBSG2() -> pd.DataFrame:
@@ -43,6 +64,13 @@ def GBSG2() -> pd.DataFrame:
 
     Source: the German Breast Cancer Study Group 2 (Schumacher and others, 1994), read from the
     copy that lifelines installs (MIT licence), with the types of R's `TH.data::GBSG2`.
+
+    Returns:
+        A fresh copy.
+
+    Examples:
+        >>> GBSG2().shape
+        (686, 10)
     """
     from lifelines.datasets import load_gbsg2
 
@@ -58,6 +86,13 @@ def students() -> pd.DataFrame:
     """Ten students' hours of study, and whether they passed (1) or failed (0).
 
     A teaching example for logistic regression, under rparity's own licence.
+
+    Returns:
+        A fresh copy.
+
+    Examples:
+        >>> students().shape
+        (10, 2)
     """
     return pd.DataFrame({"hours": range(1, 11), "passed": [0, 0, 0, 1, 0, 1, 0, 1, 1, 1]})
 

@@ -5,6 +5,8 @@ A module has `problem(rng) -> Problem`. It may also have:
 - `probes(model)`, to compare more than a golden file does;
 - `excuse(problem, model, report) -> str | None`, to name a cause for which R's own answer cannot
   be repeated. Such fits are counted apart, and never as agreeing.
+
+A module of functions that fit no model has `question(rng) -> Question` in place of `problem`.
 """
 
 from dataclasses import dataclass, field

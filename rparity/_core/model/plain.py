@@ -26,7 +26,7 @@ from rparity._core.formula.parser import parse_expression, parse_formula
 from rparity._core.formula.syntax import Expression, Formula
 from rparity._core.values.vector import Vector
 
-_KEPT_AS_THEY_ARE = (np.ndarray, pd.Index, pd.Series, pd.DataFrame)
+_KEPT_AS_THEY_ARE = (np.ndarray, pd.Index)
 
 
 def to_plain(value: Any, with_rows: bool) -> Any:
@@ -41,8 +41,10 @@ def to_plain(value: Any, with_rows: bool) -> Any:
         return int(value) if isinstance(value, int) else float(value)
     if isinstance(value, Expression):
         return {"$formula" if isinstance(value, Formula) else "$expression": r_code(value)}
-    if isinstance(value, pd.Series | pd.DataFrame):
-        return pd.Series(value) if value.ndim == 1 else pd.DataFrame(value)
+    if isinstance(value, pd.DataFrame):
+        return _of_pandas_own_classes(value)
+    if isinstance(value, pd.Series):
+        return pd.Series(value)
     if isinstance(value, _KEPT_AS_THEY_ARE):
         return value
     if is_record(type(value)):
@@ -58,6 +60,15 @@ def to_plain(value: Any, with_rows: bool) -> Any:
     if isinstance(value, frozenset):
         return [to_plain(item, with_rows) for item in sorted(value)]
     raise TypeError(f"A {type(value).__name__} has no saved form.")
+
+
+def _of_pandas_own_classes(table: pd.DataFrame) -> pd.DataFrame:
+    """Tables and factors are subclasses of ours, which a pickle would name."""
+    plain = pd.DataFrame(table).copy(deep=False)
+    for place, (_, column) in enumerate(table.items()):
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            plain.isetitem(place, pd.Categorical.from_codes(column.cat.codes, dtype=column.dtype))
+    return plain
 
 
 def from_plain(plain: Any, hint: Any) -> Any:
