@@ -1,1 +1,1 @@
-"""Measures of predictions: confusion, kappa and ROC."""
+"""Measures of how well predictions agree with the truth."""

@@ -1,0 +1,183 @@
+"""Tests of the difference between two areas.
+
+They are those of DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837-845, and the
+bootstrap of Robin and others (2011), BMC Bioinformatics 12, 77.
+"""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from rparity._core.arguments import choice, flag, number, strict, whole_number
+from rparity._core.classical.htest import ALTERNATIVES, HTest
+from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
+from rparity._core.metrics.confusion import ratio
+from rparity._core.values.arithmetic import variance
+from rparity.proc._areas import bootstrap_areas
+from rparity.proc._classes import Auc, Roc, checked_method
+from rparity.proc._functions import curve_of, roc
+
+
+@strict
+def roc_test(
+    roc1: Any,
+    roc2: Any = None,
+    predictor2: Any = None,
+    *,
+    method: str | None = None,
+    alternative: str = "two.sided",
+    paired: bool | None = None,
+    conf_level: float = 0.95,
+    boot_n: int = 2000,
+    boot_stratified: bool = True,
+    **more: Any,
+) -> HTest:
+    """Test whether the areas under two ROC curves differ.
+
+    Args:
+        roc1: A curve; or a response, or a formula with two terms.
+        roc2: The other curve; or the first predictor, or the data of the formula.
+        predictor2: The second predictor, after a response and the first.
+        method: "delong" or "bootstrap". The latter is the default for partial areas, and for
+            curves whose directions differ.
+        alternative: "two.sided", "less", or "greater" if the first area is to be the larger.
+        paired: Whether the curves are of the same rows. By default their responses tell.
+        conf_level: The level of the interval of the difference, in DeLong's paired test.
+        boot_n: The number of bootstrap replicates.
+        boot_stratified: Draw the controls and the cases apart.
+        more: Arguments of `roc`, where data are given; those for a partial area in any case.
+
+    Returns:
+        The test, with `statistic`, `p_value` and `estimate`.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> test = roc_test("vs ~ mpg + qsec", datasets.mtcars(), quiet=True)
+        >>> test.method
+        "DeLong's test for two correlated ROC curves"
+    """
+    alternative = choice("alternative", alternative, ALTERNATIVES)
+    level, count = number("conf_level", conf_level, 0, 1), whole_number("boot_n", boot_n, 2)
+    stratified = flag("boot_stratified", boot_stratified)
+    first, second, data_name = _curves(roc1, roc2, predictor2, more)
+    _check_alike(first, second)
+    first, second, paired = _paired(first, second, paired)
+    if _method(method, first, second) == "bootstrap":
+        title, findings = "Bootstrap test", _bootstrap(first, second, paired, count, stratified)
+    else:
+        findings = _delong_paired(first, second, level) if paired else _delong(first, second)
+        title = "DeLong's test"
+    area = "AUC" if first._extent.limits is None else "pAUC"
+    return HTest(
+        f"{title} for two {'correlated ' * paired}ROC curves",
+        data_name,
+        _p_value(findings["statistic"][1], findings.get("parameter", {}).get("df"), alternative),
+        estimate={f"{area} of roc1": first._area, f"{area} of roc2": second._area},
+        null_value={"difference in AUC": 0},
+        alternative=alternative,
+        **findings,
+    )
+
+
+def _curves(one: Any, other: Any, third: Any, more: dict[str, Any]) -> tuple[Roc, Roc, str]:
+    if isinstance(one, Roc | Auc):
+        if not isinstance(other, Roc | Auc) or third is not None:
+            raise ArgumentError("After a curve, roc_test() needs a second, and the rest by name.")
+        first, second = (curve_of("roc_test", given, None, more) for given in (one, other))
+        return first, second, "roc1 and roc2"
+    if isinstance(one, str):
+        curves, place = roc(one, other, **more), " in data"
+        curves = list(curves.values()) if isinstance(curves, dict) else [curves]
+    else:
+        curves, place = [roc(one, given, **more) for given in (other, third)], ""
+    if len(curves) != 2:
+        raise ArgumentError(f"The formula must have two terms to compare, not {len(curves)}.")
+    (response, name), (_, other_name) = (curve._names for curve in curves)
+    classes = ", ".join(curves[0].levels)
+    return curves[0], curves[1], f"{name} and {other_name}{place} by {response} ({classes})"
+
+
+def _check_alike(first: Roc, second: Roc) -> None:
+    if first.percent != second.percent:
+        raise ArgumentError("One curve is in percent and the other is not. Make them alike.")
+    if first._extent != second._extent:
+        warn("Different AUC specifications in the ROC curves. The comparison may mean nothing.")
+
+
+def _paired(first: Roc, second: Roc, given: bool | None) -> tuple[Roc, Roc, bool]:
+    """The curves, on the rows that they share if they are paired."""
+    one, other = first._rows, second._rows
+    on_same_rows = one.has_responses_of(other, in_use=False)
+    found = on_same_rows or one.has_responses_of(other, in_use=True)
+    paired = found if given is None else flag("paired", given)
+    if paired and not found:
+        raise DataError("The curves cannot be paired, since their responses or rows differ.")
+    if found and not paired:
+        warn("The ROC curves seem to be paired. Consider performing a paired test.")
+    unlabelled = replace(one, labels=None), replace(other, labels=None)
+    is_mixed = (one.labels is None) != (other.labels is None)
+    if given is None and is_mixed and unlabelled[0].has_responses_of(unlabelled[1], in_use=False):
+        warn(
+            "As in R, a curve from a formula is never paired with one from vectors, although "
+            "their responses are the same. Make both in one way.",
+            RQuirkWarning,
+        )
+    if paired and on_same_rows and (one.in_use != other.in_use).any():
+        return first._on(one.only(other.in_use)), second._on(other.only(one.in_use)), True
+    return first, second, paired
+
+
+def _method(given: str | None, first: Roc, second: Roc) -> str:
+    method = checked_method(given, [first, second])
+    if method == "bootstrap" or first.direction == second.direction:
+        return method
+    if given is None:
+        warn("As in R, the bootstrap is used, since the directions differ.", RQuirkWarning)
+        return "bootstrap"
+    warn("DeLong's test should not be applied to ROC curves with a different direction.")
+    return method
+
+
+def _standardised(difference: float, spread: float) -> float:
+    return 0.0 if difference == spread == 0 else float(ratio(difference, spread))
+
+
+def _delong_paired(first: Roc, second: Roc, level: float) -> dict[str, Any]:
+    from scipy.special import ndtri
+
+    sides = zip(first._ranked().placements(), second._ranked().placements(), strict=True)
+    spread = math.sqrt(sum(variance(own - other) / len(own) for own, other in sides))
+    difference = first._tally.exact_area() - second._tally.exact_area()
+    margin = ndtri(1 - (1 - level) / 2) * spread
+    return {
+        "statistic": ("Z", _standardised(difference, spread)),
+        "conf_int": [difference - margin, difference + margin],
+        "conf_level": level,
+    }
+
+
+def _delong(first: Roc, second: Roc) -> dict[str, Any]:
+    tallies = first._tally, second._tally
+    total = sum(tally.variance() for tally in tallies)
+    parts = sum(t.variance() ** 2 / (t.controls + t.cases - 1) for t in tallies)
+    statistic = float(ratio(tallies[0].exact_area() - tallies[1].exact_area(), math.sqrt(total)))
+    return {"statistic": ("D", statistic), "parameter": {"df": float(ratio(total**2, parts))}}
+
+
+def _bootstrap(
+    first: Roc, second: Roc, paired: bool, count: int, stratified: bool
+) -> dict[str, Any]:
+    curves = [(curve._ranked(), curve._extent) for curve in (first, second)]
+    areas = bootstrap_areas(curves, count, stratified=stratified, paired=paired)
+    spread = math.sqrt(variance(areas[:, 0] - areas[:, 1]))
+    return {
+        "statistic": ("D", _standardised(first._area - second._area, spread)),
+        "parameter": {"boot.n": float(count), "boot.stratified": float(stratified)},
+    }
+
+
+def _p_value(statistic: float, df: float | None, alternative: str) -> float:
+    from scipy.special import ndtr, stdtr
+
+    tail = {"less": statistic, "greater": -statistic, "two.sided": -abs(statistic)}[alternative]
+    return (ndtr(tail) if df is None else stdtr(df, tail)) * (1 + (alternative == "two.sided"))
