@@ -44,9 +44,10 @@ def sample_split(Y: Any, SplitRatio: float = 2 / 3, group: Any = None) -> Any:
         return _split_of_columns(as_data_frame(Y, "Y"), ratio, group)
     y = as_vector(Y, "Y")
     codes, values = pd.factorize(y.numbers())
-    is_stratified = 2 <= len(values) + y.missing().any() <= len(y) / 2
+    is_stratified = 2 <= len(values) + int(y.missing().any()) <= len(y) / 2
+    strata = rows_by_code(codes, len(values)) if is_stratified else []
     with held_stream():
-        marked = _marked(len(y), rows_by_code(codes, len(values)) * is_stratified, ratio, group)
+        marked = _marked(len(y), strata, ratio, group)
     return pd.Series(marked, Y.index) if isinstance(Y, pd.Series) else marked
 
 
