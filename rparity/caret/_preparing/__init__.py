@@ -1,0 +1,1 @@
+"""Predictors, made ready for a model: filtered, transformed and coded."""

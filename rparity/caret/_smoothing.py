@@ -1,0 +1,56 @@
+"""The R² of a local quadratic regression on one variable.
+
+It is the loess of Cleveland and Grosse (1991), Statistics and Computing 1, 47-62, with R's defaults:
+exact fits at the corners of a k-d tree, and cubic interpolation between them.
+"""
+
+import math
+
+import numpy as np
+
+from rparity._core.values.arrays import Floats
+
+_SPAN, _CELL, _MARGIN = 0.75, 0.2, 0.005
+_LEAST_VALUES = 20
+
+
+def smooth_r_squared(x: Floats, y: Floats) -> float:
+    """The share of the variance that the curve explains; with few values, that of a line."""
+    complete = ~(np.isnan(x) | np.isnan(y))
+    x, y = x[complete], y[complete]
+    distinct = len(np.unique(x))
+    if distinct < 2 or not np.ptp(y) or not np.isfinite(x).all():
+        return math.nan
+    fitted = _loess(x, y) if distinct >= _LEAST_VALUES else np.polynomial.Polynomial.fit(x, y, 1)(x)
+    return max(0.0, 1 - ((y - fitted) ** 2).sum() / ((y - y.mean()) ** 2).sum())
+
+
+def _loess(x: Floats, y: Floats) -> Floats:
+    from scipy.interpolate import CubicHermiteSpline
+
+    ordered, margin = np.sort(x), _MARGIN * np.ptp(x)
+    cuts = _cuts(ordered, math.floor(len(x) * _SPAN * _CELL))
+    corners = np.unique([ordered[0] - margin, *cuts, ordered[-1] + margin])
+    values, slopes = np.array([_local_fit(x - corner, y) for corner in corners]).T
+    return CubicHermiteSpline(corners, values, slopes)(x)
+
+
+def _cuts(ordered: Floats, most: int) -> list[float]:
+    """Halve each cell that has too many points, at the gap between values nearest to its middle."""
+    if len(ordered) <= most or ordered[0] == ordered[-1]:
+        return []
+    gaps = np.flatnonzero(np.diff(ordered))
+    middle = (len(ordered) - 1) // 2
+    last = gaps[np.argmin(np.abs(gaps - middle - 0.25))]
+    cut = (ordered[last] + ordered[last + 1]) / 2
+    return [*_cuts(ordered[: last + 1], most), cut, *_cuts(ordered[last + 1 :], most)]
+
+
+def _local_fit(offsets: Floats, y: Floats) -> Floats:
+    """The value and slope at 0 of a quadratic, with tricube weights on the nearest points."""
+    neighbours = math.floor(len(y) * _SPAN + 1e-5)
+    reach = np.partition(np.abs(offsets), neighbours - 1)[neighbours - 1]
+    relative = offsets / reach
+    roots = np.sqrt(np.clip(1 - np.abs(relative) ** 3, 0, None) ** 3)
+    design = np.vander(relative, 3, increasing=True) * roots[:, None]
+    return np.linalg.lstsq(design, y * roots)[0][:2] / [1, reach]
