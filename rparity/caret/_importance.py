@@ -87,7 +87,9 @@ class VarImp(Printout, Components):
         """
         from rparity.caret._pictures import draw_importance
 
-        order = self.importance.max(axis="columns").sort_values(ascending=False, kind="stable").index
+        order = (
+            self.importance.max(axis="columns").sort_values(ascending=False, kind="stable").index
+        )
         shown = order if top is None else order[: whole_number("top", top, 1)]
         return draw_importance(self.importance.loc[shown], ax, main)
 

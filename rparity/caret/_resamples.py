@@ -79,7 +79,9 @@ class Resamples(Printout, Components):
             scores = self._scores(name)
             rows = {model: number_summary(values.to_numpy()) for model, values in scores.items()}
             table = pd.DataFrame({model: pd.Series(row) for model, row in rows.items()}).T
-            statistics[scores.columns.name] = table[[*STATISTICS]].assign(**{MISSING: scores.isna().sum()})
+            statistics[scores.columns.name] = table[[*STATISTICS]].assign(
+                **{MISSING: scores.isna().sum()}
+            )
         return ResamplesSummary(statistics, self._heading())
 
     @strict

@@ -149,7 +149,10 @@ class NaiveBayes(Model):
         # R's mean of no numbers is NaN, but that of a class without rows is NA.
         means = zip(format_numbers(each.cells[:, 0]), self._parameters.counts, strict=True)
         columns = [
-            [text.replace(" NA", "NA").replace("NA", "NaN") if rows else text for text, rows in means],
+            [
+                text.replace(" NA", "NA").replace("NA", "NaN") if rows else text
+                for text, rows in means
+            ],
             format_numbers(each.cells[:, 1]),
         ]
         titles = self._parameters.title, each.name
@@ -182,7 +185,9 @@ class NaiveBayes(Model):
                 probe.numbers("tables", "lapply(m$tables, t)", lambda: np.concatenate(cells)),
             ),
             probe.labels("classes", "predict(m, data)", self.predict),
-            probe.numbers("raw", 'predict(m, data, type = "raw")', lambda: self.predict(type="raw")),
+            probe.numbers(
+                "raw", 'predict(m, data, type = "raw")', lambda: self.predict(type="raw")
+            ),
         ]
 
     @classmethod

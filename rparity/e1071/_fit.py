@@ -8,9 +8,9 @@ import pandas as pd
 
 from rparity._core.arguments import number, strict
 from rparity._core.errors import DataError, FormulaError, listing
+from rparity._core.formula.forms import formula_and_data
 from rparity._core.formula.frame import build_frame
 from rparity._core.formula.request import Request
-from rparity._core.formula.forms import formula_and_data
 from rparity._core.model.call import Call
 from rparity._core.values.table import table_parts
 from rparity.e1071._classes import NaiveBayes, Parameters
@@ -73,7 +73,9 @@ def naiveBayes(
     parameters = Parameters(
         classes.take(np.arange(0)), counts, inputs, laplace, title, f"naiveBayes.default({echo})"
     )
-    return NaiveBayes(Call("e1071", "naiveBayes", request, {"laplace": laplace or None}), parameters)
+    return NaiveBayes(
+        Call("e1071", "naiveBayes", request, {"laplace": laplace or None}), parameters
+    )
 
 
 def _rows_of(table: pd.Series) -> pd.DataFrame:
@@ -81,6 +83,8 @@ def _rows_of(table: pd.Series) -> pd.DataFrame:
     cells, axes = table_parts(table, "data")
     if not ((cells >= 0) & (cells % 1 == 0)).all():
         raise DataError("A table must hold whole counts.")
-    codes = np.unravel_index(np.repeat(np.arange(cells.size), cells.ravel().astype(int)), cells.shape)
+    codes = np.unravel_index(
+        np.repeat(np.arange(cells.size), cells.ravel().astype(int)), cells.shape
+    )
     pairs = zip(axes, codes, strict=True)
     return pd.DataFrame({axis.name: pd.Categorical.from_codes(each, axis) for axis, each in pairs})

@@ -36,7 +36,9 @@ class Conditional:
             groups = [values.values[rows] for rows in rows_by_level(classes)]
             present = [group[~np.isnan(group)] for group in groups]
             with np.errstate(invalid="ignore"):
-                return cls(name, None, np.array([[mean(x), math.sqrt(variance(x))] for x in present]))
+                return cls(
+                    name, None, np.array([[mean(x), math.sqrt(variance(x))] for x in present])
+                )
         factor = values.as_factor()
         factor = factor.with_levels(("FALSE", "TRUE")) if values.kind == "logical" else factor
         counts = np.zeros((len(classes.levels) + 1, len(factor.levels) + 1))

@@ -62,7 +62,9 @@ class DummyVars(Printout, Components):
             lines.append("Factor variable names will be removed")
         elif self.sep is not None:
             lines.append(f"Variables and levels will be separated by '{self.sep}'")
-        return "\n".join([*lines, f"A {'less than ' * (not self.fullRank)}full rank encoding is used"])
+        return "\n".join(
+            [*lines, f"A {'less than ' * (not self.fullRank)}full rank encoding is used"]
+        )
 
 
 @strict

@@ -27,7 +27,9 @@ Columns = dict[str, Floats]
 def checked_steps(name: str, given: Any) -> list[str]:
     """The names of the steps that an argument asks for."""
     options = (*FILTERS, *TRANSFORMS)
-    steps = [choice(name, step, options, abbreviated=False) for step in as_vector(given, name).texts()]
+    steps = [
+        choice(name, step, options, abbreviated=False) for step in as_vector(given, name).texts()
+    ]
     if "range" in steps and {"center", "scale", "BoxCox", "pca"} & set(steps):
         raise ArgumentError(f"{name} cannot have 'range' beside centring, scaling or Box-Cox.")
     return list(dict.fromkeys(steps))
@@ -164,7 +166,9 @@ def _loadings(values: Columns, options: Options) -> dict[str, list[float]]:
     standard = (matrix - matrix.mean(axis=0)) / matrix.std(axis=0, ddof=1)
     _, sizes, directions = np.linalg.svd(standard, full_matrices=False)
     needed = np.argmax(np.cumsum(sizes**2 / (sizes**2).sum()) > options.thresh) + 1
-    return dict(zip(values, directions[: options.pcaComp or max(2, needed)].T.tolist(), strict=True))
+    return dict(
+        zip(values, directions[: options.pcaComp or max(2, needed)].T.tolist(), strict=True)
+    )
 
 
 def _transformed(

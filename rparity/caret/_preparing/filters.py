@@ -54,7 +54,11 @@ def nearZeroVar(
     cuts = number("freqCut", freqCut), number("uniqueCut", uniqueCut)
     rows = [variation(vector.numbers(), *cuts) for vector in vectors]
     metrics = pd.DataFrame(rows, frame.columns, ["freqRatio", "percentUnique", "zeroVar", "nzv"])
-    return metrics if flag("saveMetrics", saveMetrics) else frame.columns[metrics["nzv"].to_numpy(bool)]
+    return (
+        metrics
+        if flag("saveMetrics", saveMetrics)
+        else frame.columns[metrics["nzv"].to_numpy(bool)]
+    )
 
 
 def _as_printed(values: Vector) -> Vector:
@@ -66,12 +70,19 @@ def _as_printed(values: Vector) -> Vector:
     return Vector("double", np.array(texts, dtype=float)[places])
 
 
-def variation(values: Floats, freq_cut: float, unique_cut: float) -> tuple[float, float, bool, bool]:
+def variation(
+    values: Floats, freq_cut: float, unique_cut: float
+) -> tuple[float, float, bool, bool]:
     """The row of `nearZeroVar`'s metrics for one column."""
     counts = np.sort(np.unique(values[~np.isnan(values)], return_counts=True)[1])
     ratio = float(counts[-1] / counts[-2]) if len(counts) > 1 else 0.0
     percentage, is_constant = 100 * len(counts) / max(1, len(values)), len(counts) < 2
-    return ratio, percentage, is_constant, is_constant or (ratio > freq_cut and percentage <= unique_cut)
+    return (
+        ratio,
+        percentage,
+        is_constant,
+        is_constant or (ratio > freq_cut and percentage <= unique_cut),
+    )
 
 
 @strict

@@ -104,7 +104,9 @@ class PreProcess(Printout, Components):
         columns, options = self._estimates.columns, self._estimates.options
         count = len({name for names in columns.values() for name in names})
         done = {"ignore": "ignored", "remove": "removed"}
-        steps = [f"  - {done.get(s, step_words(s, options))} ({len(n)})" for s, n in columns.items()]
+        steps = [
+            f"  - {done.get(s, step_words(s, options))} ({len(n)})" for s, n in columns.items()
+        ]
         lines = [f"Created from {self._estimates.complete_rows} samples and {count} variables", ""]
         text = "\n".join([*lines, "Pre-processing:", *collated(steps), "", ""])
         for step, exponents in (("BoxCox", self.bc), ("YeoJohnson", self.yj)):
@@ -114,7 +116,9 @@ class PreProcess(Printout, Components):
             text += f"PCA used {options.pcaComp} components as specified"
         elif self.numComp:
             share = number_label(100 * options.thresh)
-            text += f"PCA needed {self.numComp} components to capture {share} percent of the variance"
+            text += (
+                f"PCA needed {self.numComp} components to capture {share} percent of the variance"
+            )
         return text.removesuffix("\n")
 
 

@@ -1,11 +1,9 @@
 """The trained model."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
-import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, flag, strict
@@ -52,7 +50,7 @@ class Train(Model):
 
     @property
     def modelType(self) -> str:
-        """"Classification" or "Regression"."""
+        """ "Classification" or "Regression"."""
         return self._task().capitalize()
 
     @property
@@ -227,7 +225,9 @@ class Train(Model):
         from rparity.caret import train
 
         if formula is not None:
-            raise ArgumentError("This model was trained on x and y, so it has no formula to change.")
+            raise ArgumentError(
+                "This model was trained on x and y, so it has no formula to change."
+            )
         if data is None:
             self._require_data("update() without data=")
         request = self._call.request
@@ -277,7 +277,9 @@ class Train(Model):
     def _inputs_and_response(self) -> tuple[pd.DataFrame, Vector]:
         frame, request = self._rows_in_use("This measure of importance"), self._call.request
         response = set(names_in(frame.terms.formula.response))  # type: ignore[arg-type]
-        names = [n for n in names_in(frame.terms.formula) if n in request.data and n not in response]
+        names = [
+            n for n in names_in(frame.terms.formula) if n in request.data and n not in response
+        ]
         return request.data[list(dict.fromkeys(names))].take(frame.rows), frame.response
 
     def _prepared(self, newdata: Any, na_action: str | None) -> pd.DataFrame:
@@ -318,7 +320,9 @@ class Train(Model):
         return self.predict(newdata, "prob", na_action="na.pass")
 
     def _value(self, newdata: Any) -> pd.Series:
-        return super()._value(newdata) if self.levels else self.predict(newdata, na_action="na.pass")
+        return (
+            super()._value(newdata) if self.levels else self.predict(newdata, na_action="na.pass")
+        )
 
     def _importance(self) -> pd.Series | None:
         if not _importance.has_own_measure(self.finalModel):

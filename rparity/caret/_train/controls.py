@@ -58,7 +58,9 @@ def _options(name: str, value: Any) -> dict[str, Any]:
 def _row_lists(name: str, value: Any) -> Any:
     parts = list(value.values()) if isinstance(value, Mapping) else value
     if not isinstance(parts, list | tuple) or not parts or any(np.ndim(p) != 1 for p in parts):
-        raise ArgumentError(f"{name} must be a dict or list with the labels of each resample's rows.")
+        raise ArgumentError(
+            f"{name} must be a dict or list with the labels of each resample's rows."
+        )
     return value
 
 

@@ -95,7 +95,9 @@ def train(
     formula, table, has_formula = formula_and_data("train", form, data, x, y)
     if not has_formula and (subset is not None or contrasts or na_action not in (None, "na.pass")):
         raise ArgumentError("subset, na_action and contrasts need a formula.")
-    request = Request.of(formula, table, weights=weights, subset=subset, na_action=na_action, env=env)
+    request = Request.of(
+        formula, table, weights=weights, subset=subset, na_action=na_action, env=env
+    )
     frame = _model_frame(request, has_formula)
     chosen_contrasts = checked_contrasts(contrasts)
     check_contrasts(frame, chosen_contrasts)
@@ -122,7 +124,11 @@ def train(
         found = tuned(experiment, control, goal, grid, length)
 
     own = {"method": method, "preProcess": steps or None, "metric": metric, "maximize": maximize}
-    own |= {"tuneLength": length, "tuneGrid": grid and calls.grid_columns(grid), "contrasts": contrasts}
+    own |= {
+        "tuneLength": length,
+        "tuneGrid": grid and calls.grid_columns(grid),
+        "contrasts": contrasts,
+    }
     makes_factor = frame.response.kind == "logical" and isinstance(request.formula.response, Name)
     call = TrainCall(
         "caret",
@@ -160,7 +166,9 @@ def train(
         overview=overview,
         recipe=calls.recipe(own, learner, control),
     )
-    observed = Observed(rows.x.index, found.splits, found.final_rows, found.seeds, found.predictions)
+    observed = Observed(
+        rows.x.index, found.splits, found.final_rows, found.seeds, found.predictions
+    )
     trained = Train(call, parameters, observed)
     trained._summary_function = control.summaryFunction
     return trained
@@ -204,13 +212,17 @@ def _response(frame: ModelFrame) -> Vector:
         raise DataError(f"The response {name} is missing in {where}. Drop such rows first.")
     if y.kind in ("integer", "double"):
         if len(np.unique(y.values)) == 2:
-            warn(f"{name} has only two values, but is a number, so this is regression. For classes, make it a factor.")
+            warn(
+                f"{name} has only two values, but is a number, so this is regression. For classes, make it a factor."
+            )
         return replace(y, kind="double")
     if not y.is_coded and y.kind != "logical":
         raise DataError(f"The response {name} must be a factor or numbers, not {y.kind} values.")
     y = y.as_factor()
     if unused := [level for level, used in zip(y.levels, y.used_levels(), strict=True) if not used]:
-        raise DataError(f"The response {name} has no rows at {listing(unused)}. Drop unused levels.")
+        raise DataError(
+            f"The response {name} has no rows at {listing(unused)}. Drop unused levels."
+        )
     if len(y.levels) < 2:
         raise DataError(f"The response {name} has only one class, {listing(y.levels)}.")
     return y

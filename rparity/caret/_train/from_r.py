@@ -29,7 +29,9 @@ def parts_from_r(item: RObject) -> tuple[TrainCall, Parameters, Observed | None]
     """The parts of a `Train`."""
     method = item["method"].item()
     if method not in METHODS:
-        raise DataError(f"its method is {method!r}, and rparity has {listing(METHODS, len(METHODS))}")
+        raise DataError(
+            f"its method is {method!r}, and rparity has {listing(METHODS, len(METHODS))}"
+        )
     response, best = _response(item), _table(item["bestTune"])
     request, coding = _request_and_coding(item)
     parameters = Parameters(
@@ -66,7 +68,9 @@ def _table(item: RObject) -> pd.DataFrame:
     for name, column in item.items():
         values = column.vector()
         is_flag = values.kind == "logical" and not values.missing().any()
-        columns[name] = values.texts() if values.is_coded else values.values.astype(bool if is_flag else float)
+        columns[name] = (
+            values.texts() if values.is_coded else values.values.astype(bool if is_flag else float)
+        )
     return pd.DataFrame(columns, from_r.index_from_r(item.row_index()))
 
 
@@ -82,7 +86,18 @@ def _request_and_coding(item: RObject) -> tuple[Request, Coding | None]:
     templates = {label: replay.recipes[label].template for label in terms.variables}
     none, no_labels = np.arange(0), pd.RangeIndex(0)
     frame = ModelFrame(
-        terms, {}, templates, None, None, no_labels, none, "na.pass", none > 0, no_labels, (), replay
+        terms,
+        {},
+        templates,
+        None,
+        None,
+        no_labels,
+        none,
+        "na.pass",
+        none > 0,
+        no_labels,
+        (),
+        replay,
     )
     coding = Coding.of(frame, from_r.contrasts_from_r(item.get("contrasts")))
     if coding.names != item["coefnames"].labels():
@@ -94,7 +109,9 @@ def _request_and_coding(item: RObject) -> tuple[Request, Coding | None]:
 
 def _estimates(item: RObject) -> Estimates:
     columns = {step: names.labels() for step, names in item["method"].items()}
-    if lacking := [step for step in columns if step not in (*FILTERS, *TRANSFORMS, "ignore", "remove")]:
+    if lacking := [
+        step for step in columns if step not in (*FILTERS, *TRANSFORMS, "ignore", "remove")
+    ]:
         raise DataError(f"rparity lacks its pre-processing by {listing(lacking)}")
     figures: dict[str, dict[str, list[float]]] = {}
     for step, component in _FIGURES.items():
@@ -127,7 +144,9 @@ def _confusion(item: RObject, best: pd.DataFrame, classes: int) -> np.ndarray | 
 def _overview(item: RObject) -> Overview:
     stored, data = item["control"], item.get("trainingData")
     settings = {name: stored.get(name).item() for name in _SETTINGS}
-    settings = {n: int(v) if isinstance(v, float) and v.is_integer() else v for n, v in settings.items()}
+    settings = {
+        n: int(v) if isinstance(v, float) and v.is_integer() else v for n, v in settings.items()
+    }
     control = TrainControl()
     control._settle(**settings)
     sizes = [len(rows) for rows in stored.get("index")]

@@ -56,7 +56,9 @@ def _with_levels_of(response: Vector, predicted: pd.Series) -> Vector:
 
 
 def _by_level(response: Vector, probabilities: pd.DataFrame) -> Floats:
-    return probabilities.reindex(columns=list(response.levels), fill_value=0.0).to_numpy(dtype=float)
+    return probabilities.reindex(columns=list(response.levels), fill_value=0.0).to_numpy(
+        dtype=float
+    )
 
 
 class Method:
@@ -82,7 +84,9 @@ class Method:
         refuse_unknown("train", given, [*own_names, *valid])
         if tuned := [name for name in given if name in cls.parameters]:
             name = tuned[0]
-            raise ArgumentError(f"{name} is tuned. Give it as tuneGrid={{{name!r}: {given[name]!r}}}.")
+            raise ArgumentError(
+                f"{name} is tuned. Give it as tuneGrid={{{name!r}: {given[name]!r}}}."
+            )
         if not (cls.control_argument and engine.control_function):
             return cls(given)
         make_control, arguments = engine.load(engine.control_function), dict(given)
@@ -94,9 +98,13 @@ class Method:
         control = loose or None if control is None else control
         if isinstance(control, Mapping):
             control = make_control(**control)
-        if control is not None and not (isinstance(control, Control) and control.engine == cls.engine):
+        if control is not None and not (
+            isinstance(control, Control) and control.engine == cls.engine
+        ):
             wanted = f"{engine.control_function}() from rparity.{engine.module}"
-            raise ArgumentError(f"{cls.control_argument} must come from {wanted}. See also trControl.")
+            raise ArgumentError(
+                f"{cls.control_argument} must come from {wanted}. See also trControl."
+            )
         return cls(arguments | ({} if control is None else {cls.control_argument: control}))
 
     @classmethod
@@ -224,7 +232,9 @@ class C50(Method):
     def check(self, rows: Rows) -> None:
         """It needs classes."""
         if not rows.y.is_factor:
-            raise DataError("C5.0 cannot do regression. If the response is a class, make it a factor.")
+            raise DataError(
+                "C5.0 cannot do regression. If the response is a class, make it a factor."
+            )
 
     def grid(self, rows: Rows, length: int) -> Grid:
         """Trials in tens, for each kind of model."""

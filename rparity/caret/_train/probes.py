@@ -21,7 +21,10 @@ def probes_of(model: "Train") -> list[Probe]:
         probe.numbers("bestTune", numeric("m$bestTune"), lambda: _numbers(model.bestTune)),
         probe.labels("columns of results", "names(m$results)", lambda: model.results.columns),
         probe.numbers(
-            "results", numeric("m$results"), lambda: _numbers(model.results), absolute=_DEVIATION_NOISE
+            "results",
+            numeric("m$results"),
+            lambda: _numbers(model.results),
+            absolute=_DEVIATION_NOISE,
         ),
     ]
     if model.resample is not None:

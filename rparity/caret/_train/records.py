@@ -67,7 +67,9 @@ class Nested:
 
     def for_saving(self, with_rows: bool) -> Self:
         """The saved form."""
-        return type(self)(saving.saved_form(self.model, "everything" if with_rows else "parameters"))
+        return type(self)(
+            saving.saved_form(self.model, "everything" if with_rows else "parameters")
+        )
 
     @property
     def model(self) -> Model:

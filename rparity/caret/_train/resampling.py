@@ -106,7 +106,9 @@ class Experiment:
         x, y = self.rows.x.take(held_out), self.rows.y
         x = estimates.applied(x) if estimates else x
         predicted = [each.response(x, y) for each in predictors]
-        chances = [each.probabilities(x, y) if self.with_probabilities else None for each in predictors]
+        chances = [
+            each.probabilities(x, y) if self.with_probabilities else None for each in predictors
+        ]
         return [HeldOut(held_out, *pair) for pair in zip(predicted, chances, strict=True)]
 
     def _blank(self, rows: Ints) -> HeldOut:
@@ -120,7 +122,9 @@ class Experiment:
         if y.is_factor and self.scores_each:
             counts = cross_counts(found.predicted.values, y.values[found.rows], len(y.levels))
         scores = self.scores(found) if self.scores_each else {}
-        return Outcome(resample, candidate, scores, found if self.keeps_predictions else None, counts)
+        return Outcome(
+            resample, candidate, scores, found if self.keeps_predictions else None, counts
+        )
 
     def scores(self, found: HeldOut) -> Scores:
         """The measures of the summary function."""
@@ -130,7 +134,9 @@ class Experiment:
         data = with_labels(self.columns(found), y, self.rows.x.index)
         scores = self.summary(data, list(y.levels) or None, self.name)
         if not isinstance(scores, Mapping | pd.Series) or not len(scores):
-            raise ArgumentError(f"summaryFunction must return measures by name, not {scores!r:.60}.")
+            raise ArgumentError(
+                f"summaryFunction must return measures by name, not {scores!r:.60}."
+            )
         return {str(name): float(value) for name, value in scores.items()}
 
     def columns(self, found: HeldOut) -> dict[str, np.ndarray]:

@@ -87,7 +87,9 @@ def splits_for(rows: Rows, control: TrainControl) -> list[Split]:
 def _listed(rows: Rows, index: Any) -> list[Split]:
     if not isinstance(index, Mapping):
         index = dict(zip(numbered("Resample", len(index)), index, strict=True))
-    return [Split(str(name), positions("index", part, rows.x.index)) for name, part in index.items()]
+    return [
+        Split(str(name), positions("index", part, rows.x.index)) for name, part in index.items()
+    ]
 
 
 def positions(name: str, labels: Any, index: pd.Index) -> Ints:

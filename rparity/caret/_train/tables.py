@@ -33,7 +33,9 @@ def standings(outcomes: list[Outcome], experiment: Experiment, *, averaged: bool
     """Each candidate's scores, in the order of `results`."""
     by_candidate: dict[tuple[Any, ...], list[Outcome]] = {}
     for outcome in outcomes:
-        by_candidate.setdefault(tuple(map(level_key, outcome.candidate.values())), []).append(outcome)
+        by_candidate.setdefault(tuple(map(level_key, outcome.candidate.values())), []).append(
+            outcome
+        )
     measures, found = measure_names(outcomes), []
     for label, key in enumerate(sorted(by_candidate)):
         own = by_candidate[key]
@@ -42,9 +44,13 @@ def standings(outcomes: list[Outcome], experiment: Experiment, *, averaged: bool
         elif experiment.scores_each:
             scores = own[0].scores
         else:
-            scores = experiment.scores(HeldOut.joined([each.held_out for each in own if each.held_out]))
+            scores = experiment.scores(
+                HeldOut.joined([each.held_out for each in own if each.held_out])
+            )
         found.append(Standing(label, own[0].candidate, scores))
-    if averaged and any(math.isnan(each.scores.get(m, math.nan)) for each in outcomes for m in measures):
+    if averaged and any(
+        math.isnan(each.scores.get(m, math.nan)) for each in outcomes for m in measures
+    ):
         warn("There were missing values in resampled performance measures.")
     names = experiment.method.parameters
     return sorted(found, key=lambda each: [plain(each.candidate)[name] for name in names])
@@ -74,7 +80,9 @@ def winner(
     best = int(np.nanargmax(merits))
     if rule == "oneSE":
         if f"{metric}SD" not in ranked[best].scores:
-            raise ArgumentError("selectionFunction='oneSE' needs a score for each of some resamples.")
+            raise ArgumentError(
+                "selectionFunction='oneSE' needs a score for each of some resamples."
+            )
         allowance = ranked[best].scores[f"{metric}SD"] / math.sqrt(resamples)
         accepted = merits >= merits[best] - allowance
     elif rule == "tolerance":
@@ -97,7 +105,9 @@ def resample_table(outcomes: list[Outcome], only: Candidate | None, shared: bool
     blank, rows = dict.fromkeys(measure_names(outcomes), math.nan), []
     for outcome in outcomes:
         scores, chosen = blank | outcome.scores, {} if only else plain(outcome.candidate)
-        rows.append((chosen | scores if shared else scores | chosen) | {"Resample": outcome.resample})
+        rows.append(
+            (chosen | scores if shared else scores | chosen) | {"Resample": outcome.resample}
+        )
     if only:
         rows = [rows[row] for row in as_merged(np.array([o.candidate == only for o in outcomes]))]
     return pd.DataFrame(rows)

@@ -30,11 +30,15 @@ def _counts(trained: Parameters) -> str:
     overview, classes = trained.overview, trained.response.levels
     if overview.samples is None:
         return ""
-    counts = format_numbers([overview.samples, overview.predictors, *[len(classes)] * bool(classes)])
+    counts = format_numbers(
+        [overview.samples, overview.predictors, *[len(classes)] * bool(classes)]
+    )
     # R compares the padded text with "1".
     text = f"{counts[0]} samples\n{counts[1]} predictor{'s' * (counts[1] > '1')}\n"
     if classes:
-        text += f"{counts[2]} classes: {', '.join(f'{chr(39)}{name}{chr(39)}' for name in classes)} \n"
+        text += (
+            f"{counts[2]} classes: {', '.join(f'{chr(39)}{name}{chr(39)}' for name in classes)} \n"
+        )
     return text + "\n"
 
 

@@ -106,7 +106,9 @@ def tuned(
         )
         results = tables.results_table(found, scores_first=control.scheme == "oob")
         resample, predictions = _kept(experiment, control, outcomes, best.candidate, averaged)
-        counts = [o.counts for o in outcomes if o.candidate == best.candidate and o.counts is not None]
+        counts = [
+            o.counts for o in outcomes if o.candidate == best.candidate and o.counts is not None
+        ]
         confusion = np.sum(counts, axis=0) if counts else None
 
     chosen = {name: tables.plain(best.candidate)[name] for name in method.parameters}
@@ -218,5 +220,7 @@ def _announce(control: TrainControl, chosen: Candidate, candidates: int) -> None
     if control.verboseIter:
         stages = ["Aggregating results"] * (control.scheme != "none")
         stages += ["Selecting tuning parameters"] * (candidates > 1)
-        words = "final model" if "parameter" in chosen else ", ".join(setting_words(chosen, " = ", 3))
+        words = (
+            "final model" if "parameter" in chosen else ", ".join(setting_words(chosen, " = ", 3))
+        )
         print(*stages, f"Fitting {words} on full training set", sep="\n")
