@@ -14,7 +14,7 @@ from rparity._core.errors import ArgumentError, DataError, listing, warn
 from rparity._core.metrics.confusion import TwoByTwo, accuracy, cross_counts, kappa, ratio
 from rparity._core.model.model import Model
 from rparity._core.results import Components, Printout, Text
-from rparity._core.values.arithmetic import round_to
+from rparity._core.values.arithmetic import long_sum, round_to
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_g, format_numbers, format_p_values, number_label
 from rparity._core.values.frames import as_vector
@@ -147,7 +147,8 @@ class ResampledConfusion(Printout, Components):
 
     def _text(self) -> str:
         rounded = TwoWayTable(round_to(self.table, 1), *self.table.axes)
-        share = format_g(accuracy(self.table.to_numpy()), 4)
+        cells = self.table.to_numpy()
+        share = format_g(long_sum(cells.diagonal() / long_sum(cells.T.ravel())), 4)
         return "\n".join(
             [
                 f"{self.text} Confusion Matrix \n",

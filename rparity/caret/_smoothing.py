@@ -1,7 +1,7 @@
 """The R² of a local quadratic regression on one variable.
 
-It is the loess of Cleveland and Grosse (1991), Statistics and Computing 1, 47-62, with R's defaults:
-exact fits at the corners of a k-d tree, and cubic interpolation between them.
+It is the loess of Cleveland and Grosse (1991), Statistics and Computing 1, 47-62, with R's
+defaults: exact fits at the corners of a k-d tree, and cubic interpolation between them.
 """
 
 import math

@@ -110,7 +110,7 @@ class NaiveBayes(Model):
             return pd.DataFrame(posteriors(scores).T, frame.index, self.levels)
         unknown = np.isnan(scores)
         codes = np.where(unknown.all(axis=0), -1, np.where(unknown, -np.inf, scores).argmax(axis=0))
-        return pd.Series(self._classes().categorical(codes, ordered=False), frame.index)
+        return self._classes().predicted(codes, frame.index)
 
     def _scores(self, frame: pd.DataFrame, threshold: float, eps: float) -> Floats:
         inputs, counts = self._parameters.inputs, self._parameters.counts

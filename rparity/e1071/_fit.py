@@ -8,9 +8,10 @@ import pandas as pd
 
 from rparity._core.arguments import number, strict
 from rparity._core.errors import DataError, FormulaError, listing
-from rparity._core.formula.forms import formula_and_data
 from rparity._core.formula.frame import build_frame
 from rparity._core.formula.request import Request
+from rparity._core.formula.syntax import Formula
+from rparity._core.formula.x_and_y import formula_and_data
 from rparity._core.model.call import Call
 from rparity._core.values.table import table_parts
 from rparity.e1071._classes import NaiveBayes, Parameters
@@ -51,7 +52,8 @@ def naiveBayes(
         0.96
     """
     laplace = number("laplace", laplace, 0, 1e300)
-    formula, data, has_formula = formula_and_data("naiveBayes", formula, data, x, y)
+    has_formula, named = isinstance(formula, str | Formula), data if y is None else y
+    formula, data = formula_and_data("naiveBayes", formula, data, x, y)
     is_table = isinstance(data, pd.Series)
     rows = _rows_of(data) if is_table else data
     request = Request.of(formula, rows, subset=subset, na_action=na_action, env=env)
@@ -68,7 +70,8 @@ def naiveBayes(
         for (label,) in frame.terms.terms
     ]
     counts = np.bincount(classes.values + 1, minlength=len(classes.levels) + 1)[1:].astype(float)
-    title = "Y" if has_formula and not is_table else frame.name(frame.response_label)
+    title = frame.name(frame.response_label) if is_table else "Y"
+    title = title if has_formula else str(getattr(named, "name", None) or "y")
     echo = "x = X, y = Y, laplace = laplace" if has_formula else f"x = x, y = {title}"
     parameters = Parameters(
         classes.take(np.arange(0)), counts, inputs, laplace, title, f"naiveBayes.default({echo})"

@@ -89,9 +89,10 @@ class Prediction(Printout, Components):
         return [run.counts.tn + run.counts.fn for run in self._runs]
 
     def _text(self) -> str:
+        content = f"{len(self._runs[0].scores)} data points"
         if len(self._runs) > 1:  # R says "equal lengths" whatever they are
-            return f"A prediction instance\n  with {len(self._runs)} cross validation runs (equal lengths)"
-        return f"A prediction instance\n  with {len(self._runs[0].scores)} data points"
+            content = f"{len(self._runs)} cross validation runs (equal lengths)"
+        return f"A prediction instance\n  with {content}"
 
 
 @strict

@@ -97,7 +97,7 @@ def dummyVars(
     variables = {label: frame.variables[label] for label in frame.terms.inputs}
     if not full_rank:
         plan_design(frame, {})  # refuses identifiers, before each value gets a column
-        variables = _with_all_levels({n: v.take(np.arange(0)) for n, v in variables.items()})
+        variables = _with_all_levels({n: v.take(np.arange(1)) for n, v in variables.items()})
     coding = Coding.of(replace(frame, variables=variables), {})
     columns = request.used_columns
     factors = [name for name in columns if column(request.data, name).is_factor]

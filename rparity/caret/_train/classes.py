@@ -14,6 +14,7 @@ from rparity._core.formula.syntax import names_in
 from rparity._core.model.model import Model, Task
 from rparity._core.model.probe import Probe
 from rparity._core.rfile.objects import RObject
+from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.frames import as_data_frame
 from rparity._core.values.vector import Vector
 from rparity.caret import _importance
@@ -193,7 +194,7 @@ class Train(Model):
             raise self._lacks("confusion matrix, which needs classes and a score for each resample")
         overview = self._parameters.overview
         cells = counts if norm == "none" else counts / overview.resamples
-        cells = cells / cells.sum() * 100 if norm == "overall" else cells
+        cells = cells / long_sum(cells.T.ravel()) * 100 if norm == "overall" else cells
         table = titled_table(cells, self._parameters.response.levels, dnn)
         return ResampledConfusion(table, norm, overview.resamples, overview.title)
 

@@ -11,10 +11,10 @@ from rparity._core.arguments import argument_names, flag, strict, whole_number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, warn
 from rparity._core.formula.contrasts import checked_contrasts
 from rparity._core.formula.design import check_contrasts
-from rparity._core.formula.forms import formula_and_data
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.request import Request
-from rparity._core.formula.syntax import Name, names_in
+from rparity._core.formula.syntax import Formula, Name, names_in
+from rparity._core.formula.x_and_y import formula_and_data
 from rparity._core.random.stream import held_stream
 from rparity._core.values.frames import row_label
 from rparity._core.values.names import is_syntactic
@@ -92,7 +92,8 @@ def train(
     """
     control = _control(trControl)
     learner = method_named(method).of(arguments, argument_names(train))
-    formula, table, has_formula = formula_and_data("train", form, data, x, y)
+    has_formula = isinstance(form, str | Formula)
+    formula, table = formula_and_data("train", form, data, x, y)
     if not has_formula and (subset is not None or contrasts or na_action not in (None, "na.pass")):
         raise ArgumentError("subset, na_action and contrasts need a formula.")
     request = Request.of(
@@ -213,7 +214,8 @@ def _response(frame: ModelFrame) -> Vector:
     if y.kind in ("integer", "double"):
         if len(np.unique(y.values)) == 2:
             warn(
-                f"{name} has only two values, but is a number, so this is regression. For classes, make it a factor."
+                f"{name} has only two values, but they are numbers, so this is regression. "
+                "For classes, make it a factor."
             )
         return replace(y, kind="double")
     if not y.is_coded and y.kind != "logical":
