@@ -143,6 +143,7 @@ def vfold_cv(
 
     Examples:
         >>> from rparity import datasets
+        >>> from rparity.rsample import assessment
         >>> folds = vfold_cv(datasets.iris(), v=5)
         >>> [len(assessment(split)) for split in folds["splits"]]
         [30, 30, 30, 30, 30]
@@ -222,6 +223,7 @@ def training(x: Split) -> pd.DataFrame:
 
     Examples:
         >>> from rparity import datasets, set_seed
+        >>> from rparity.rsample import initial_split
         >>> set_seed(1)
         >>> training(initial_split(datasets.iris())).index[:3].tolist()
         [67, 128, 42]
@@ -241,6 +243,7 @@ def testing(x: Split) -> pd.DataFrame:
 
     Examples:
         >>> from rparity import datasets
+        >>> from rparity.rsample import initial_split
         >>> len(testing(initial_split(datasets.iris())))
         38
     """
@@ -262,6 +265,7 @@ def analysis(x: Split) -> pd.DataFrame:
 
     Examples:
         >>> from rparity import datasets
+        >>> from rparity.rsample import vfold_cv
         >>> len(analysis(vfold_cv(datasets.iris())["splits"][0]))
         135
     """
@@ -280,6 +284,7 @@ def assessment(x: Split) -> pd.DataFrame:
 
     Examples:
         >>> from rparity import datasets
+        >>> from rparity.rsample import vfold_cv
         >>> len(assessment(vfold_cv(datasets.iris())["splits"][0]))
         15
     """

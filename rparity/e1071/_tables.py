@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from rparity._core.errors import DataError
+from rparity._core.errors import DataError, RQuirkWarning, listing, warn
 from rparity._core.metrics.confusion import ratio
 from rparity._core.random.strata import rows_by_level
 from rparity._core.values.arithmetic import log, mean, variance
@@ -51,7 +51,13 @@ class Conditional:
         """A row for each class and a column for each value; 0 for one that is missing or new."""
         if self.levels is not None:
             logs = log(np.where(self.cells <= eps, threshold, self.cells))
-            codes = values.as_factor().with_levels(self.levels).values
+            labelled = values.as_factor()
+            codes = labelled.with_levels(self.levels).values
+            if unseen := labelled.take(codes < 0).without_unused_levels().levels:
+                warn(
+                    f"As in R, the new level {listing(unseen)} of {self.name} counts as missing.",
+                    RQuirkWarning,
+                )
             return np.column_stack([logs, np.zeros(len(logs))])[:, codes]
         if values.is_coded and not values.missing().all():
             raise DataError(f"{self.name} was numeric in the fit, but is {values.kind} in newdata.")

@@ -39,7 +39,7 @@ class Extent(NamedTuple):
         return cls(scale, (low, high), focus, flag("partial_auc_correct", corrected))
 
     def area(self, tally: Tally) -> float:
-        """The area; a corrected one is NaN where the curve lies below the diagonal."""
+        """The area. A corrected one is below one half where the curve is below the diagonal."""
         if self.limits is None and self.scale == 1:
             return tally.area()
         x, y = tally.specificities() * self.scale, tally.sensitivities() * self.scale
@@ -52,7 +52,7 @@ class Extent(NamedTuple):
             return area
         most = high - low
         least = most * (self.scale - (low + high) / 2) / self.scale
-        return math.nan if area < least else self.scale * (1 + (area - least) / (most - least)) / 2
+        return self.scale * (1 + (area - least) / (most - least)) / 2
 
 
 class Ranked(NamedTuple):

@@ -32,6 +32,11 @@ def _shown(value: float, scale: float) -> str:
     return number_label(float(signif_to(value, 4))) + "%" * (scale == 100)
 
 
+def limit_words(extent: Extent) -> str:
+    """Those of a partial area, as R prints them."""
+    return "-".join(_shown(limit, extent.scale) for limit in reversed(extent.limits or ()))
+
+
 class Auc(Printout, float):
     """An area under a curve: a float that prints as R's. `roc` is its curve."""
 
@@ -40,9 +45,8 @@ class Auc(Printout, float):
     def _text(self) -> str:
         extent, title = self.roc._extent, "Area under the curve"
         if extent.limits:
-            limits = "-".join(_shown(limit, extent.scale) for limit in reversed(extent.limits))
             kind = "Corrected partial" if extent.corrected else "Partial"
-            title = f"{kind} area under the curve ({extent.focus} {limits})"
+            title = f"{kind} area under the curve ({extent.focus} {limit_words(extent)})"
         return f"{title}: {_shown(self, extent.scale)}"
 
 
@@ -128,8 +132,9 @@ class Roc(Printout, Components):
     @functools.cached_property
     def _area(self) -> float:
         area = self._extent.area(self._tally)
-        if math.isnan(area):
+        if self._extent.corrected and area < self._extent.scale / 2:
             warn("Partial AUC correction not defined for ROC curves below the diagonal.")
+            return math.nan
         return area
 
     @property
@@ -259,10 +264,9 @@ class Roc(Printout, Components):
             points = _points.points_where(points, input, wanted.values, self._sign)
             return _points.measures_at(points, ret)
         x = choice("x", x, ("all", "best", "local maximas"))
-        points = _points.corners(points) if x == "local maximas" else points
         if limits := self._extent.limits:
-            rate = points.sp if self._extent.focus == "specificity" else points.se
-            points = points.at((limits[0] <= rate) & (rate <= limits[1]))
+            points = _points.between(points, self._extent.focus, limits, with_ends=x == "all")
+        points = _points.corners(points) if x == "local maximas" else points
         if x == "best" and len(points.sp):
             points = _points.best_points(points, method)
         return _points.measures_at(points, ret)

@@ -14,7 +14,7 @@ from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.metrics.confusion import ratio
 from rparity._core.values.arithmetic import variance
 from rparity.proc._areas import bootstrap_areas
-from rparity.proc._classes import Auc, Roc, checked_method
+from rparity.proc._classes import Auc, Roc, checked_method, limit_words
 from rparity.proc._functions import curve_of, roc
 
 
@@ -67,12 +67,11 @@ def roc_test(
     else:
         findings = _delong_paired(first, second, level) if paired else _delong(first, second)
         title = "DeLong's test"
-    area = "AUC" if first._extent.limits is None else "pAUC"
     return HTest(
         f"{title} for two {'correlated ' * paired}ROC curves",
         data_name,
         _p_value(findings["statistic"][1], findings.get("parameter", {}).get("df"), alternative),
-        estimate={f"{area} of roc1": first._area, f"{area} of roc2": second._area},
+        estimate={f"{_area_words(c)} of roc{n}": c._area for n, c in ((1, first), (2, second))},
         null_value={"difference in AUC": 0},
         alternative=alternative,
         **findings,
@@ -95,6 +94,13 @@ def _curves(one: Any, other: Any, third: Any, more: dict[str, Any]) -> tuple[Roc
     (response, name), (_, other_name) = (curve._names for curve in curves)
     classes = ", ".join(curves[0].levels)
     return curves[0], curves[1], f"{name} and {other_name}{place} by {response} ({classes})"
+
+
+def _area_words(curve: Roc) -> str:
+    extent = curve._extent
+    if extent.limits is None:
+        return "AUC"
+    return f"{'Corrected ' * extent.corrected}pAUC ({limit_words(extent)} {extent.focus})"
 
 
 def _check_alike(first: Roc, second: Roc) -> None:

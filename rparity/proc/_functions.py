@@ -66,7 +66,7 @@ def roc(
     Examples:
         >>> from rparity import datasets
         >>> roc("am ~ wt", datasets.mtcars(), quiet=True).auc()
-        Area under the curve: 0.9433
+        Area under the curve: 0.9332
     """
     refuse_unknown("roc", more, [*argument_names(roc), *_OF_AREA, *_OF_INTERVAL, *_OF_PLOT])
     direction = choice("direction", direction, ("auto", "<", ">"))
@@ -209,7 +209,7 @@ def ci_auc(response: Any = None, predictor: Any = None, **more: Any) -> AucInter
     Examples:
         >>> from rparity import datasets
         >>> ci_auc("am ~ mpg", datasets.mtcars(), conf_level=0.9, quiet=True)
-        90% CI: 0.7109-0.949 (DeLong)
+        90% CI: 0.7027-0.9572 (DeLong)
     """
     refuse_unknown("ci_auc", more, [*_OF_INTERVAL, *argument_names(roc), *_OF_AREA])
     own = _among(more, _OF_INTERVAL)
@@ -233,7 +233,7 @@ def ci(response: Any = None, predictor: Any = None, *, of: str = "auc", **more: 
     Examples:
         >>> from rparity import datasets
         >>> ci("am ~ mpg", datasets.mtcars(), conf_level=0.9, quiet=True)
-        90% CI: 0.7109-0.949 (DeLong)
+        90% CI: 0.7027-0.9572 (DeLong)
     """
     choice("of", of, ("auc",))
     return ci_auc(response, predictor, **more)

@@ -1,6 +1,6 @@
 """Points of a curve, and the measures at them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,9 +102,20 @@ def best_points(points: Points, method: str) -> Points:
 
 
 def corners(points: Points) -> Points:
-    """Those that no neighbour betters."""
+    """Those that no neighbour betters and, as in R, those without any sensitivity."""
     rises, falls = np.diff(points.sp, prepend=-1) > 0, np.diff(points.se, append=-1) < 0
-    return points.at(rises & falls)
+    return points.at(rises & (falls | (points.se == 0)))
+
+
+def between(points: Points, rate: str, limits: Sequence[float], *, with_ends: bool) -> Points:
+    """Those within the limits of a partial area, and perhaps the places where the curve is cut."""
+    values = _MEASURES[rate](points)
+    inside = points.at((limits[0] <= values) & (values <= limits[1]))
+    if not with_ends:
+        return inside
+    ends = points_where(points, rate, np.setdiff1d(limits, values), 1)
+    threshold, sp, se = (np.append(*pair) for pair in zip(inside[:3], ends[:3], strict=True))
+    return points._replace(threshold=threshold, sp=sp, se=se).at(np.lexsort([-se, sp]))
 
 
 def points_where(points: Points, measure: str, wanted: Floats, sign: int) -> Points:

@@ -15,4 +15,6 @@ def problem(rng: np.random.Generator) -> Problem:
     arguments = some_options(rng, 0.3, laplace=[0.5, 1, 3])
     arguments |= some_options(rng, 0.1, subset=["exposure > 1"], na_action=["na.omit"])
     inputs = some_inputs(rng, [*INPUTS, "word", "far"])
-    return Problem("rparity.e1071.naiveBayes", f"{response} ~ {' + '.join(inputs)}", data, arguments)
+    return Problem(
+        "rparity.e1071.naiveBayes", f"{response} ~ {' + '.join(inputs)}", data, arguments
+    )

@@ -43,10 +43,13 @@ def transformed(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     options["method"] = STEPS[rng.integers(len(STEPS))]
     ours, r = caret.preProcess(d[names], **options), in_r("preProcess", columns_in_r(names), **options)
     new, predicted = ours.predict(d[names]), f"predict({r}, {columns_in_r(names)})"
+    # R's imputation turns a logical column with gaps into numbers, so both kinds are compared.
+    kept = f"Filter(function(x) is.numeric(x) || is.logical(x), {predicted})"
+    values = new.select_dtypes(["number", "bool", "boolean"]).astype(float)
     return [
         text("print", r, lambda: ours),
         labels("columns", f"names({predicted})", lambda: new.columns),
-        numbers("values", f"Filter(is.numeric, {predicted})", lambda: new.select_dtypes("number"), tolerance=1e-6),
+        numbers("values", kept, lambda: values, tolerance=1e-6),
     ]
 
 

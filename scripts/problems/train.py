@@ -57,7 +57,9 @@ def problem(rng: np.random.Generator) -> Problem:
         arguments |= some_options(rng, 0.2, metric=["MAE" if response == "number" else "Kappa"])
     inputs = some_inputs(rng, [*INPUTS, "log(positive)"], least=2)[: 3 if "lm" in method else 6]
     if data.isna().any(axis=None):
-        arguments["na_action"] = "na.pass" if method == "rpart" and rng.random() < 0.5 else "na.omit"
+        arguments["na_action"] = (
+            "na.pass" if method == "rpart" and rng.random() < 0.5 else "na.omit"
+        )
     return Problem("rparity.caret.train", f"{response} ~ {' + '.join(inputs)}", data, arguments)
 
 
@@ -88,9 +90,13 @@ def _control(rng: np.random.Generator, method: str, response: str, rows: int) ->
 def probes(model: Any) -> list[Probe]:
     """Also the held-out predictions, the importances and the confusion matrix."""
     found, held_out = model._probes(), model.pred
-    found.append(labels("label of the winner", "rownames(m$bestTune)", lambda: model.bestTune.index + 1))
+    found.append(
+        labels("label of the winner", "rownames(m$bestTune)", lambda: model.bestTune.index + 1)
+    )
     if model.resample is not None:
-        found.append(labels("columns of resample", "names(m$resample)", lambda: model.resample.columns))
+        found.append(
+            labels("columns of resample", "names(m$resample)", lambda: model.resample.columns)
+        )
     if held_out is not None:
         rows = model._observed.labels.get_indexer(held_out["rowIndex"]) + 1
         kind = labels if model.levels else numbers

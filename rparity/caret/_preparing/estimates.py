@@ -12,7 +12,7 @@ from rparity._core.arguments import choice, number, whole_number
 from rparity._core.errors import ArgumentError, DataError, listing, warn
 from rparity._core.model.control import Control, setting
 from rparity._core.values.arithmetic import mean, variance
-from rparity._core.values.arrays import Floats
+from rparity._core.values.arrays import Bools, Floats
 from rparity._core.values.frames import as_vector, column
 from rparity.caret._preparing import filters, powers
 from rparity.caret._strata import is_numeric
@@ -100,7 +100,12 @@ def estimated(frame: pd.DataFrame, steps: Sequence[str], options: Options) -> Es
     implied = ["center", "scale"] if "pca" in steps else []
     figures = {}
     for step in filter([*steps, *implied].__contains__, TRANSFORMS):
-        if learnt := _learnt(step, values, options):
+        learnt = (
+            _loadings(values, ~incomplete, options)
+            if step == "pca"
+            else _learnt(step, values, options)
+        )
+        if learnt:
             figures[step], values = learnt, _transformed(step, values, learnt, options)
     columns = {step: list(learnt) for step, learnt in figures.items()} | {"ignore": ignored}
     columns |= {"remove": removed} if removed else {}
@@ -142,8 +147,6 @@ def _rescaled(x: Floats, *limits: float) -> Floats:
 
 
 def _learnt(step: str, values: Columns, options: Options) -> dict[str, list[float]]:
-    if step == "pca":
-        return _loadings(values, options)
     with np.errstate(invalid="ignore"):
         found = {name: _LEARNERS[step](x[~np.isnan(x)], options) for name, x in values.items()}
     if step == "scale" and (flat := [name for name, spread in found.items() if not spread > 0]):
@@ -154,13 +157,12 @@ def _learnt(step: str, values: Columns, options: Options) -> dict[str, list[floa
     return {name: np.ravel(each).tolist() for name, each in found.items() if each is not None}
 
 
-def _loadings(values: Columns, options: Options) -> dict[str, list[float]]:
+def _loadings(values: Columns, complete: Bools, options: Options) -> dict[str, list[float]]:
     """The principal components of the complete rows, with LAPACK's signs."""
     if len(values) < 2:
         warn("PCA needs two numeric columns or more, so it is left out.")
         return {}
-    matrix = np.column_stack(list(values.values()))
-    matrix = matrix[~np.isnan(matrix).any(axis=1)]
+    matrix = np.column_stack(list(values.values()))[complete]
     if len(matrix) < 2 or not np.isfinite(matrix).all() or not np.ptp(matrix, axis=0).all():
         raise DataError("PCA needs finite columns that vary. Put 'zv' beside 'pca'.")
     standard = (matrix - matrix.mean(axis=0)) / matrix.std(axis=0, ddof=1)

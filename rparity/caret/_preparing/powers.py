@@ -11,8 +11,8 @@ import numpy as np
 from rparity._core.values.arrays import Floats
 
 _BOX_COX_GRID = -2 + np.arange(41) * 0.1
-_YEO_JOHNSON_LIMIT = 5
-_LEAST_VALUES_FOR_YEO_JOHNSON = 5
+_YEO_JOHNSON_LIMIT = 3
+_LEAST_VALUES_FOR_YEO_JOHNSON = 3
 _NEGLIGIBLE = 0.001
 
 
@@ -36,7 +36,7 @@ def box_cox(values: Floats, exponent: float, fudge: float) -> Floats:
 
 
 def yeo_johnson_exponent(values: Floats) -> float | None:
-    """The best between -5 and 5; None if that is a limit, or the values are too few."""
+    """The best between -3 and 3; None if that is a limit, or the values are too few."""
     from scipy.optimize import fminbound
 
     if len(np.unique(values)) < _LEAST_VALUES_FOR_YEO_JOHNSON:

@@ -106,6 +106,7 @@ class TrainControl(Control):
         The settings, for `train(trControl=)`.
 
     Examples:
+        >>> from rparity.caret import trainControl
         >>> trainControl(method="repeatedcv", repeats=3).number
         10
     """
@@ -127,12 +128,12 @@ class TrainControl(Control):
     returnResamp: str = setting("final", choice, ("all", "final", "none"))
     savePredictions: bool | str = setting("none", _kept)
     classProbs: bool = setting(False, flag)
-    summaryFunction: Callable[..., Any] | str = setting("defaultSummary", _summary)  # noqa: RUF009
+    summaryFunction: Callable[..., Any] | str = setting("defaultSummary", _summary)
     selectionFunction: str = setting("best", choice, ("best", "oneSE", "tolerance"))
     preProcOptions: Mapping[str, Any] | None = setting(None, _options)
     sampling: str | None = setting(None, choice, ("down", "up"))
-    index: Any = setting(None, _row_lists)  # noqa: RUF009
-    indexOut: Any = setting(None, _row_lists)  # noqa: RUF009
+    index: Any = setting(None, _row_lists)
+    indexOut: Any = setting(None, _row_lists)
     indexFinal: Any = None
     seeds: Sequence[Sequence[int]] | None = setting(None, _seeds)
     allowParallel: bool = setting(True, flag)
