@@ -1,12 +1,18 @@
 """Pieces of a comparison with R that several regressions share."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rparity._core.errors import RParityError, RWarning
-from rparity._core.model.probe import Probe, numbers, public
+from rparity._core.model.probe import Probe, exact, labels, next_draw, numbers, public, text
+
+_PATH_TOLERANCE = 1e-6
+_PATH_NOISE = 1e-7
 
 
 def predictable_rows(model: Any) -> tuple[str, pd.DataFrame | None]:
@@ -33,3 +39,27 @@ def profile_probes(model: Any, tolerance: float = 1e-6) -> list[Probe]:
     # The limits of a single coefficient are a vector in R.
     code = "matrix(confint(m), ncol = 2)"
     return public(numbers("confint", code, lambda: limits, tolerance=tolerance, floor=tolerance))
+
+
+def class_probes(model: Any, in_r: str, estimates: Callable[[], Any]) -> list[Probe]:
+    """For multinom and polr. Rounding moves the path of their optimiser by about 1e-8."""
+    close = partial(numbers, tolerance=_PATH_TOLERANCE, floor=_PATH_TOLERANCE)
+    printed, (rows, newdata) = partial(text, noise=_PATH_NOISE), predictable_rows(model)
+    return [
+        *public(
+            labels("coefficient names", "rownames(vcov(m))", lambda: model.vcov().index),
+            close("coefficients", in_r, estimates),
+            close("standard errors", "sqrt(diag(vcov(m)))", lambda: np.sqrt(np.diag(model.vcov()))),
+            close("deviance", "deviance(m)", model.deviance),
+            exact("sizes", "c(m$edf, m$convergence)", lambda: [model.edf, model.convergence]),
+        ),
+        close(
+            "probabilities",
+            f'predict(m, {rows}type = "probs")',
+            partial(model.predict, newdata, "probs"),
+        ),
+        labels("classes", f'predict(m, {rows}type = "class")', partial(model.predict, newdata)),
+        printed("print", "print(m)", lambda: model),
+        printed("summary", "summary(m)", model.summary),
+        next_draw(model._call),
+    ]

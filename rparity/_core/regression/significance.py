@@ -85,6 +85,13 @@ def coefficient_table(estimates: pd.Series, errors: Floats, df: float) -> pd.Dat
     return pd.DataFrame(cells, estimates.index, names)
 
 
+@np.errstate(all="ignore")
+def correlations(covariance: pd.DataFrame) -> pd.DataFrame:
+    """Those of the estimates."""
+    errors = np.sqrt(np.diag(covariance))
+    return covariance / np.outer(errors, errors)
+
+
 def wald_intervals(
     estimates: pd.Series, errors: Floats, parm: Any, level: float, df: float
 ) -> pd.DataFrame:

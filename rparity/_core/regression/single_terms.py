@@ -20,12 +20,18 @@ def changed_model(model: RegressionProtocol, sign: str, term: Candidate) -> Regr
     """The model with ("+") or without ("-") a term, which must leave its rows as they are."""
     change = change_of_terms(sign, [term.expression])
     changed = model._refitted(updated_terms(model._terms.formula, change).formula)
+    require_same_count(model, changed, f"{sign} {term.label}")
+    return changed
+
+
+def require_same_count(model: RegressionProtocol, changed: RegressionProtocol, step: str) -> None:
+    """A term whose variable has missing values takes rows with it, or gives them back."""
     if changed._count() != model._count():
         raise DataError(
-            f"number of rows in use has changed from {model._count():,g} to {changed._count():,g} "
-            f"at the step '{sign} {term.label}': drop the rows with missing values first."
+            f"number of rows in use has changed from {model._count():,.10g} to "
+            f"{changed._count():,.10g} at the step {step!r}: "
+            "drop the rows with missing values first."
         )
-    return changed
 
 
 def by_refitting(

@@ -124,10 +124,10 @@ def _is_strata(term: Candidate) -> bool:
 
 
 def _criterion_of(move: _Move) -> float:
-    value = move.cells.get("AIC", move.cells.get("Cp"))
-    if value is None:
+    if not move.cells.keys() & {"AIC", "Cp"}:
         raise FitError("AIC is infinite for this model, so 'step' cannot proceed. Use drop1().")
-    return math.inf if math.isnan(value) else value
+    value = move.cells.get("AIC", move.cells.get("Cp"))
+    return math.inf if value is None or math.isnan(value) else value
 
 
 def _moves(sign: str, candidates: list[Candidate], table: Anova) -> list[_Move]:
@@ -141,7 +141,7 @@ def _moves(sign: str, candidates: list[Candidate], table: Anova) -> list[_Move]:
 def _selection(
     first: RegressionProtocol, last: RegressionProtocol, path: list[_Stage], criterion: Criterion
 ) -> Selection:
-    is_mallows = criterion.scale and first.engine == "lm" and not criterion.is_from_mass
+    is_mallows = criterion.scale and first.engine in ("lm", "aov") and not criterion.is_from_mass
     name = "Cp" if is_mallows else "AIC"
     table = pd.DataFrame(path, columns=["Step", "Resid. Dev", "Resid. Df", name])
     table = table.assign(Df=table["Resid. Df"].diff(), Deviance=table["Resid. Dev"].diff().abs())

@@ -10,7 +10,7 @@ from rparity._core.results import Printout
 from rparity._core.values.arithmetic import round_to, zap_small
 from rparity._core.values.format import format_numbers, format_p_values
 from rparity._core.values.frames import row_name
-from rparity._core.values.layout import matrix_lines, pad_together
+from rparity._core.values.layout import matrix_lines, named_vector_lines, pad_together
 
 Column = Sequence[float | None]
 
@@ -38,10 +38,24 @@ class Anova(Printout):
 
     __iter__ = None  # `__getitem__` does not make it a sequence
 
+    def _by_criterion(self) -> "Anova":
+        """The same rows, from the best to the worst."""
+        table = self.table
+        order = np.argsort(table.get("AIC", table.get("Cp", table.get("Deviance"))), kind="stable")
+        columns = {name: [cells[row] for row in order] for name, cells in self._columns.items()}
+        return Anova(self._heading, [self._rows[row] for row in order], columns)
+
     def _text(self) -> str:
         cells = [_anova_cells(name, column, self._digits) for name, column in self._columns.items()]
         lines = _table_lines(self._rows, self._columns, cells, missing="")
         return "\n".join([self._heading, *lines] if self._heading else lines)
+
+
+class PlainAnova(Anova):
+    """One that R keeps as a plain data frame, and prints so."""
+
+    def _text(self) -> str:
+        return "\n".join(number_lines(self.table, missing="NA"))
 
 
 class FrameTable(Printout):
@@ -67,6 +81,30 @@ def _frame_cells(column: pd.Series) -> list[str]:
         return column.tolist()
     cells = format_numbers(column)
     return ["" if math.isnan(value) else cell for value, cell in zip(column, cells, strict=True)]
+
+
+def number_lines(
+    values: pd.Series | pd.DataFrame, digits: int = 7, missing: str = "NaN"
+) -> list[str]:
+    """R's `print` of a named vector, or of a matrix, whose columns each have their own format."""
+    if isinstance(values, pd.Series):
+        return named_vector_lines(values.index, format_numbers(values, digits, missing=missing))
+    cells = [format_numbers(column, digits, missing=missing) for _, column in values.items()]
+    return matrix_lines(values.index, values.columns, cells)
+
+
+def correlation_lines(
+    correlation: pd.DataFrame | None, decimals: int, nsmall: int = 0
+) -> list[str]:
+    """The lower triangle of the estimates' correlations, under R's heading."""
+    if correlation is None or len(correlation) < 2:
+        return []
+    names, lower = list(correlation.index), np.tril_indices(len(correlation), -1)
+    cells = np.full(correlation.shape, "", dtype=object)
+    rounded = round_to(correlation.to_numpy()[lower], decimals)
+    cells[lower] = format_numbers(rounded, nsmall=nsmall, missing="NaN")
+    table = matrix_lines(names[1:], names[:-1], cells[1:, :-1].T.tolist(), right=False)
+    return ["", "Correlation of Coefficients:", *table]
 
 
 def coefficient_lines(

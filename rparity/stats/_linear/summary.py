@@ -5,15 +5,16 @@ import math
 import pandas as pd
 
 from rparity._core.errors import warn
-from rparity._core.regression.linear.fit import Fit, required
+from rparity._core.model.model import Model
+from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.linear.summaries import Summary
 from rparity._core.regression.linear.text import (
     DIGITS,
-    correlation_lines,
     missingness_lines,
     significant,
 )
 from rparity._core.regression.significance import f_tail, ratio
+from rparity._core.regression.tables import correlation_lines
 from rparity._core.values.format import format_g, format_number, format_numbers, format_p_values
 from rparity._core.values.layout import named_vector_lines
 
@@ -64,12 +65,12 @@ class LmSummary(Summary):
                 f"F-statistic: {_five_wide(value)} on {df:.0f} and {format_number(df_residual)} "
                 f"DF,  p-value: {p_value}",
             ]
-        return "\n".join([*lines, *correlation_lines(self.correlation), ""])
+        return "\n".join([*lines, *correlation_lines(self.correlation, 2, nsmall=2), ""])
 
     def _residual_lines(self) -> list[str]:
         if not self.df[1]:
             return [f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"]
-        shown = required(self._fit.shown_residuals, "The summary")
+        shown = Model._required(self._fit.shown_residuals, "The summary")
         return named_vector_lines(shown.names, format_numbers(shown.values, DIGITS))
 
 

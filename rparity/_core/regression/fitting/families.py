@@ -1,7 +1,7 @@
 """R's family objects: an error distribution and a link."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -55,10 +55,10 @@ class Family(Printout):
             return cls(family, link.name, power=link.exponent, **parameters)
         return cls(family, link, **parameters)
 
-    @classmethod
-    def _negative_binomial(cls, theta: float, link: str | Power) -> Self:
+    def _with_theta(self, theta: float) -> Self:
+        """The negative binomial family with this one's link."""
         shown = format_number(float(round_to(theta, 4)))
-        return cls._of(f"Negative Binomial({shown})", link, theta=theta)
+        return replace(self, family=f"Negative Binomial({shown})", theta=theta)
 
     def linkfun(self, mu: ArrayLike) -> Floats:
         """The linear predictor that gives the means `mu`."""

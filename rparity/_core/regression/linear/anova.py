@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rparity._core.errors import ArgumentError, DataError, listing, warn
+from rparity._core.errors import ArgumentError, listing, warn
 from rparity._core.formula.deparse import deparse_lines
+from rparity._core.regression.comparison import require_same_rows
 from rparity._core.regression.fitting.scoring import rao_score
 from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.significance import chi_squared_column, chosen_test, f_column, ratio
@@ -113,19 +114,14 @@ def comparable(fits: Sequence[Fit]) -> list[Fit]:
             f"models with response {listing(others)} removed because response differs from model 1"
         )
     kept = [fit for fit in fits if fit.inputs.response == response]
-    if len({fit.inputs.rows for fit in kept}) > 1:
-        sizes = ", ".join(f"{fit.inputs.rows:,}" for fit in kept)
-        raise DataError(
-            f"models were not all fitted to the same size of dataset: they have {sizes} rows. "
-            "Drop the rows with missing values first."
-        )
+    require_same_rows([fit.inputs for fit in kept])
     return kept
 
 
 def _glm_test(fit: Fit, test: str | bool | None, dispersion: float | None) -> str | None:
-    is_known = dispersion is not None or fit.family._fixes_dispersion
+    is_known = dispersion is not None or fit.fixes_dispersion
     chosen = chosen_test(("Chisq" if is_known else "F") if test is None else test, _GLM_TESTS)
-    if chosen == "F" and fit.family._fixes_dispersion:
+    if chosen == "F" and fit.fixes_dispersion:
         warn(f"using F test with a {fit.family.family!r} family is inappropriate")
     elif chosen == "F" and not fit.df_residual:
         return None
@@ -164,5 +160,5 @@ def _test_columns(
     if test != "F":
         return {"Pr(>Chi)": chi_squared_column(statistics, dfs)}
     # As in R, a dispersion that the caller states still counts as estimated.
-    df_scale = math.inf if fit.family._fixes_dispersion else fit.df_residual
+    df_scale = math.inf if fit.fixes_dispersion else fit.df_residual
     return {"F": statistics, "Pr(>F)": f_column(statistics, dfs, df_scale)}

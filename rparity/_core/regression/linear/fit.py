@@ -40,8 +40,6 @@ from rparity._core.values.frames import row_name
 
 Value = TypeVar("Value")
 
-required = object.__new__(Model)._required
-
 _QUARTILES = {"Min": 0, "1Q": 0.25, "Median": 0.5, "3Q": 0.75, "Max": 1}
 _MOST_DF_TO_LIST_RESIDUALS = 5
 
@@ -77,12 +75,12 @@ class Fit:
     @property
     def observed(self) -> Observed:
         """The responses and fitted values."""
-        return required(self._observed, "This result")
+        return Model._required(self._observed, "This result")
 
     @property
     def frame(self) -> ModelFrame:
         """The model frame."""
-        return required(self._training, "This result").frame
+        return Model._required(self._training, "This result").frame
 
     @property
     def response(self) -> Response:
@@ -244,11 +242,14 @@ class Fit:
         return working if kind == "working" else y - means
 
     @property
+    def _estimates_theta(self) -> bool:
+        return self.family.theta is not None and self.fixes_dispersion
+
+    @property
     def parameter_count(self) -> int:
-        """The degrees of freedom of the likelihood. A negative binomial's theta may be one."""
-        has_theta = self.family.theta is not None and self.fixes_dispersion
+        """The degrees of freedom of the likelihood."""
         has_scale = self.family._distribution.has_scale and not self.family.varfun
-        return self.rank + (has_theta or has_scale)
+        return self.rank + (has_scale or self._estimates_theta)
 
     @property
     def aic(self) -> float:
@@ -260,7 +261,7 @@ class Fit:
         used = self.inputs.rows - self.df_residual
         if self.is_linear:
             return used, float(gaussian_misfit(self.deviance, self.inputs.rows, scale)) + k * used
-        return used, self.aic + (k - 2) * used
+        return used, self.aic - 2 * self._estimates_theta + (k - 2) * used
 
     def other_cases(self, request: Request) -> Cases:
         """The rows and columns of another formula, prepared as this one's were."""

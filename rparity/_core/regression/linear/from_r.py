@@ -99,7 +99,7 @@ def _family(item: RObject) -> Family:
     if link not in LINKS and link.startswith("mu^"):
         link = Power(_enclosed(item["linkfun"], "lambda"))
     if name.startswith("Negative Binomial("):
-        return Family._negative_binomial(_enclosed(item["variance"], ".Theta"), link)
+        return Family._of(name, link)._with_theta(_enclosed(item["variance"], ".Theta"))
     varfun = item.get("varfun").item()
     if name not in DEFAULT_LINKS or (name == "quasi" and varfun not in QUASI_DISTRIBUTIONS):
         raise DataError(f"rparity lacks its family, {name!r}")

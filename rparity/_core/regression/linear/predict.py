@@ -14,8 +14,9 @@ from rparity._core.errors import DataError, warn
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import numbers_by_row
 from rparity._core.formula.request import row_values
+from rparity._core.model.model import Model
 from rparity._core.regression.fitting.least_squares import squared_lengths
-from rparity._core.regression.linear.fit import Fit, required
+from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.records import NewRows
 from rparity._core.regression.significance import chosen_places
 from rparity._core.values.arrays import Bools, Floats
@@ -112,7 +113,7 @@ def _by_row(name: str, value: Any, rows: Rows) -> Floats:
 
 
 def _training_scope(fit: Fit) -> Scope:
-    data = required(fit.request.data if fit.request.row_count else None, "An expression")
+    data = Model._required(fit.request.data if fit.request.row_count else None, "An expression")
     return Scope(data.iloc[fit.frame.rows], fit.request.env)
 
 
@@ -123,7 +124,7 @@ def term_tables(
     fit, design, labels = rows.fit, rows.fit.design, rows.fit.terms.labels
     centre = np.zeros(len(design.names))
     if design.intercept:
-        centre = required(fit.centres, "type='terms'")
+        centre = Model._required(fit.centres, "type='terms'")
     inverse, kept = fit.solution.inverse_triangle(), fit.solution.kept
     shares, errors = {}, {}
     for place in chosen_places(labels, chosen, "terms"):

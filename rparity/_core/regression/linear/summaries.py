@@ -9,11 +9,10 @@ from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.linear.text import (
     DIGITS,
     aic_text,
-    correlation_lines,
     missingness_lines,
 )
-from rparity._core.regression.significance import coefficient_table
-from rparity._core.regression.tables import coefficient_lines
+from rparity._core.regression.significance import coefficient_table, correlations
+from rparity._core.regression.tables import coefficient_lines, correlation_lines
 from rparity._core.results import Components, Printout
 from rparity._core.values.format import format_number, format_numbers
 from rparity._core.values.layout import pad_together
@@ -36,11 +35,9 @@ class Summary(Components, Printout):
         self._fit, self._echo = fit, echo
         estimates, unscaled = fit.coefficients()[~fit.aliased], fit.unscaled_covariance()
         self.cov_unscaled = pd.DataFrame(unscaled, estimates.index, estimates.index)
-        self.correlation = None
+        self.correlation = correlations(self.cov_unscaled * dispersion) if correlation else None
         with np.errstate(all="ignore"):
             errors = np.sqrt(unscaled.diagonal() * dispersion)
-            if correlation:
-                self.correlation = self.cov_unscaled * dispersion / np.outer(errors, errors)
         self.coefficients = coefficient_table(estimates, errors, test_df)
         self.aliased = pd.Series(fit.aliased, fit.design.names, copy=True)
         self.df = (fit.rank, fit.df_residual, len(fit.aliased))
@@ -98,7 +95,7 @@ class GlmSummary(Summary):
             *missingness_lines(fit),
             f"AIC: {aic_text(fit, format_number(self.aic, 5, missing='NaN'))}",
             *("", f"Number of {method} iterations: {self.iter}"),
-            *correlation_lines(self.correlation),
+            *correlation_lines(self.correlation, 2, nsmall=2),
             "",
         ]
         return "\n".join(lines)

@@ -1,12 +1,9 @@
 """What R prints for an lm and a glm, and the pieces that their summaries share."""
 
-import numpy as np
-import pandas as pd
-
 from rparity._core.regression.linear.fit import Fit
-from rparity._core.values.arithmetic import round_to, signif_to
+from rparity._core.values.arithmetic import signif_to
 from rparity._core.values.format import format_number, format_numbers
-from rparity._core.values.layout import matrix_lines, named_vector_lines
+from rparity._core.values.layout import named_vector_lines
 
 DIGITS = 4
 
@@ -50,15 +47,3 @@ def _coefficients(fit: Fit) -> list[str]:
         return ["No coefficients"]
     cells = format_numbers(fit.coefficients(), DIGITS)
     return ["Coefficients:", *named_vector_lines(fit.design.names, cells, gap=2)]
-
-
-def correlation_lines(correlation: pd.DataFrame | None) -> list[str]:
-    """The lower triangle of the estimates' correlations."""
-    if correlation is None or len(correlation) < 2:
-        return []
-    names = list(correlation.index)
-    texts = format_numbers(round_to(correlation, 2).ravel(), DIGITS, nsmall=2, missing="NaN")
-    cells = np.reshape(texts, correlation.shape)
-    cells[np.triu_indices(len(names))] = ""
-    table = matrix_lines(names[1:], names[:-1], cells[1:, :-1].T.tolist(), right=False)
-    return ["", "Correlation of Coefficients:", *table]
