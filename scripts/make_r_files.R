@@ -110,6 +110,7 @@ models <- list(
     lm(mpg ~ cut(hp, breaks), mtcars[1:20, ])
   }),
   inlined = do.call(lm, list(mpg ~ wt, mtcars, weights = mtcars$hp)),
+  times = lm(y ~ as.numeric(t), data.frame(y = c(1, 2, 4), t = .POSIXct(1e9 + 1:3 * 1e5, "UTC"))),
   foreign = fit("mpg ~ gamma(wt)"),
   dollar = lm(cars$mpg ~ cars$wt),
   heir = structure(fit("mpg ~ wt"), class = c("rlm", "lm")),

@@ -8,9 +8,19 @@ from rparity._core.random.stream import seeded, set_seed
 from rparity._core.values.table import ManyWayTable, OneWayTable, TwoWayTable
 from rparity.base._csv import read_csv, read_csv2, read_delim, read_table
 from rparity.base._describe import expand_grid, mean, scale
-from rparity.base._factors import addNA, cut, factor, relevel
+from rparity.base._factors import (
+    addNA,
+    as_factor,
+    cut,
+    droplevels,
+    factor,
+    gl,
+    interaction,
+    ordered,
+    relevel,
+)
 from rparity.base._functions import format, format_pval, round, signif, zapsmall
-from rparity.base._rds import load, readRDS
+from rparity.base._rds import Placeholder, load, readRDS
 from rparity.base._summary import FrameSummary, TableSummary, ValueSummary, summary
 
 __all__ = [
@@ -18,19 +28,25 @@ __all__ = [
     "ManyWayTable",
     "NumberSummary",
     "OneWayTable",
+    "Placeholder",
     "TableSummary",
     "TwoWayTable",
     "ValueSummary",
     "addNA",
     "addmargins",
+    "as_factor",
     "cut",
+    "droplevels",
     "expand_grid",
     "factor",
     "format",
     "format_pval",
+    "gl",
+    "interaction",
     "load",
     "margin_table",
     "mean",
+    "ordered",
     "prop_table",
     "rbinom",
     "readRDS",

@@ -4,8 +4,18 @@ import pytest
 
 from rparity import ArgumentError, DataError, base, datasets
 from rparity._core.model.probe import exact, labels, text
-from rparity.base import cut, factor, prop_table, relevel, table
-from rparity.base._factors import as_factor, droplevels, gl, interaction, ordered
+from rparity.base import (
+    as_factor,
+    cut,
+    droplevels,
+    factor,
+    gl,
+    interaction,
+    ordered,
+    prop_table,
+    relevel,
+    table,
+)
 from rparity.rpart import rpart
 from rparity.stats import lm
 

@@ -16,8 +16,7 @@ from rparity._core.model.from_r import deparsed
 from rparity._core.model.probe import labels, numbers, text
 from rparity._core.rfile.reader import read_file
 from rparity._core.rfile.writer import write_rds
-from rparity.base import addNA, load, readRDS
-from rparity.base._rds import Placeholder
+from rparity.base import Placeholder, addNA, load, readRDS
 from rparity.stats import lm
 
 FILES = Path(__file__).parents[1] / "fixtures" / "files"
@@ -137,12 +136,12 @@ def test_models_in_a_list(golden):
     assert all(reason in found[name].reason for name, reason in reasons.items())
     assert len(found["data"]) == 2
     assert "lm(formula = mpg ~ wt, data = data, weights = .weights)" in str(found["inlined"])
-    new = datasets.mtcars().tail(6)
+    new = datasets.mtcars().tail(6).assign(t=pd.Timestamp("2001-09-12"))
     probes = [
         numbers(name, f"predict(models${name}, new)", lambda n=name: found[n].predict(new))
-        for name in ("constants", "local")
+        for name in ("constants", "local", "times")
     ]
-    golden(None, *probes, code=f"models <- {in_r('models')}", new=new)
+    golden(None, *probes, code=f"models <- {in_r('models')}; new$t <- as.POSIXct(new$t)", new=new)
 
 
 @pytest.mark.parametrize(

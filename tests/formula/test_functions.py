@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import DataError, FormulaError, RQuirkWarning, RWarning, datasets
+from rparity import DataError, FormulaError, RQuirkWarning, RWarning, datasets, load_model
 from rparity._core.formula.across_rows import across_rows
 from rparity._core.formula.deparse import deparse
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.frame import build_frame
 from rparity._core.formula.parser import parse_expression
+from rparity._core.formula.predictors import check_classes
 from rparity._core.formula.request import Request
 from rparity._core.model.probe import exact, labels, numbers
 from rparity._core.values.frames import as_matrix
+from rparity._core.values.vector import Vector
 from rparity.formula import model_frame, model_matrix
 from rparity.stats import lm
 
@@ -234,3 +236,23 @@ def test_what_looks_across_rows(term):
     if term in BY_ROW:
         alone = frame.replay.on(DATA.iloc[[2]], [label]).variables[label]
         assert alone.values[0] == pytest.approx(frame.variables[label].values[2])
+
+
+def test_a_saved_model_keeps_types_but_no_identifiers(tmp_path):
+    data = DATA.assign(id=pd.Categorical([f"{h}-SECRET{n}" for n, h in enumerate(DATA["h"])]))
+    model = lm("y ~ substr(id, 1, 1) + addNA(gap > 1) + as.numeric(t0)", data)
+    model.save(tmp_path / "m.json")
+    assert "SECRET" not in (tmp_path / "m.json").read_text()
+    new = data.assign(t0=data["t0"].dt.normalize())
+    assert load_model(tmp_path / "m.json").predict(new).equals(model.predict(new))
+
+
+def test_the_frame_of_a_model():
+    frame = model_frame(lm("log(y) ~ gap", DATA))
+    pd.testing.assert_frame_equal(frame, model_frame("log(y) ~ gap", DATA))
+
+
+def test_an_identifier_is_no_class():
+    response = Vector.of_texts([f"id{n}" for n in range(1_500)])
+    with pytest.raises(DataError, match="1,500 classes in 1,500 rows"):
+        check_classes("id", response)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rparity._core.formula.replay import Replay
+from rparity._core.formula.replay import READING_CODES, Replay
 from rparity._core.formula.syntax import (
     Chain,
     Expression,
@@ -41,7 +41,6 @@ _BY_EVERY_ARGUMENT = frozenset(
 )
 _FINDING_LEVELS = ("factor", "as.factor", "ordered", "as.ordered", "addNA", "droplevels")
 _CROSSING_LEVELS = ("interaction", "strata")
-_READING_CODES = ("as.numeric", "as.double", "as.integer", "unclass", "cbind", "ifelse")
 _LEARNING = ("poly", "polym", "scale", "ns", "bs")
 
 
@@ -96,7 +95,7 @@ class _Judge:
             return False
         if name == "difftime" and "units" not in named:
             return False
-        codes_matter = name in _READING_CODES or (codes_matter and name in ("I", "relevel", "C"))
+        codes_matter = name in READING_CODES or (codes_matter and name in ("I", "relevel", "C"))
         if name in _BY_FIRST_ARGUMENT:
             are_fixed = is_fitted or name == "C" or all(map(self._is_constant, options))
             return are_fixed and self.goes_by_row(first, codes_matter=codes_matter)

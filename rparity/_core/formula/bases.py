@@ -29,7 +29,9 @@ def poly(
 ) -> Vector:
     """Orthogonal polynomials in one variable or several, or with `raw` plain powers."""
     given = [*([] if x is None else [x]), *columns]
-    if len(given) == 2 and len(given[1]) == 1 and not (degree and len(given[0]) == 1):
+    # A single number after the variable is the degree, unless it is a second variable's only row.
+    has_degree = "parts" in constants or degree is not None
+    if len(given) == 2 and len(given[1]) == 1 and not (has_degree and len(given[0]) == 1):
         degree = given.pop()
     if len(given) == 1 and given[0].values.size == len(given[0]):
         count = _count("degree", degree, 1)
@@ -51,7 +53,7 @@ def _products(constants: Constants, given: Sequence[Vector], degree: int, raw: b
         raise FormulaError("it needs variables of one length")
     if math.comb(degree + len(columns), degree) > _MOST_COLUMNS + 1:
         raise FormulaError(f"it would have more than {_MOST_COLUMNS:,} columns")
-    parts = [{} for _ in columns]
+    parts: list[Constants] = [{} for _ in columns]
     parts = parts if raw else constants.setdefault("parts", parts)
     if len(parts) != len(columns):
         raise FormulaError(f"it had {len(parts)} variables in the fit, but has {len(columns)}")

@@ -34,7 +34,7 @@ def C(object: Any, contr: Any = None, how_many: int | None = None) -> pd.Categor
         ['(Intercept)', 'Species1', 'Species2']
     """
     chosen = None if contr is None else Contrast.of("the factor", contr)
-    given = chosen and (chosen.matrix or Vector.of_texts([chosen.name]))
+    given = None if chosen is None else chosen.matrix or Vector.of_texts([chosen.name])
     count = None if how_many is None else as_vector(whole_number("how_many", how_many, 1), "n")
     return with_contrasts(as_vector(object, "object"), given, count).categorical()
 

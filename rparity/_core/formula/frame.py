@@ -11,7 +11,7 @@ from rparity._core.errors import DataError, FormulaError, RQuirkWarning, warn
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.deparse import deparse
 from rparity._core.formula.evaluate import Scope
-from rparity._core.formula.replay import Recipe, Replay
+from rparity._core.formula.replay import ANY_TEXT, Recipe, Replay
 from rparity._core.formula.request import Request, RowValues
 from rparity._core.formula.rows import chosen_rows, incomplete_rows
 from rparity._core.formula.syntax import Chain, Expression, Name
@@ -21,7 +21,6 @@ from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Kind, Vector
 
 ByRow = TypeVar("ByRow", pd.Series, pd.DataFrame)
-_ANY_TEXT = Vector("character", np.empty(0, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +146,9 @@ def build_frame(
         omitted=omitted,
         chosen_index=index if keeps_all else request.data.index[chosen],
         made_factors=tuple(e.name for e in map(expressions.get, converted) if isinstance(e, Name)),
-        replay=Replay(recipes, request.env, by_row, removed, (), types, scope.time_units),
+        replay=Replay(
+            recipes, request.env, by_row, removed, columns=types, time_units=scope.time_units
+        ),
     )
 
 
@@ -219,7 +220,7 @@ def _tidied(label: str, vector: Vector, drop_unused_levels: bool) -> Vector:
 
 
 def _type_of(column: Vector) -> Vector:
-    return _ANY_TEXT if column.kind == "character" else column.without_rows()
+    return ANY_TEXT if column.kind == "character" else column.without_rows()
 
 
 def _warn_of_random_effects(terms: Terms) -> None:

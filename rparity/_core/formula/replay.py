@@ -10,10 +10,14 @@ import pandas as pd
 from rparity._core.errors import DataError, listing
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.evaluate import Scope
-from rparity._core.formula.syntax import Expression, FunctionCall, Name, names_in
-from rparity._core.values.frames import spread_matrix, table_and_matrices
+from rparity._core.formula.syntax import Expression, FunctionCall, Name, names_in, walk
+from rparity._core.values.frames import column, spread_matrix, table_and_matrices
 from rparity._core.values.times import MOMENTS, as_moments
 from rparity._core.values.vector import Vector
+
+ANY_TEXT = Vector("character", np.empty(0, np.int32))  # the type of a column of text
+# The functions that take a factor for its codes.
+READING_CODES = ("as.numeric", "as.double", "as.integer", "unclass", "cbind", "ifelse")
 
 _NUMERIC = {"integer", "double"}
 
@@ -46,6 +50,8 @@ class Replay:
     # The type of each column that a recipe reads, without rows. Text has no levels here.
     columns: dict[str, Vector] = field(default_factory=dict)
     time_units: dict[str, str] = field(default_factory=dict)  # see `Scope`
+    # Columns of a type that R did not record, but so large that dates in them must be times.
+    in_seconds: tuple[str, ...] = ()
 
     def name(self, label: str) -> str:
         """The label of a variable or response without the back-ticks of a bare name."""
@@ -59,10 +65,24 @@ class Replay:
         blank = Vector("logical", np.empty(0))
         recipes = {label: self.recipes[label]._replace(template=blank) for label in self.removed}
         env = {name: value for name, value in self.env.items() if name not in self.by_row}
-        kept = [recipe.expression for label, recipe in self.recipes.items() if label not in recipes]
-        read = {name for expression in kept for name in names_in(expression)}
-        columns = {name: value for name, value in self.columns.items() if name in read}
-        return replace(self, recipes=self.recipes | recipes, env=env, columns=columns)
+        return replace(self, recipes=self.recipes | recipes, env=env, columns=self._needed_types())
+
+    def _needed_types(self) -> dict[str, Vector]:
+        """Those of `columns` that new data need, with no levels that could be identifiers."""
+        kept = [recipe for label, recipe in self.recipes.items() if label not in self.removed]
+        bare = {e.name: template for e, _, template in kept if isinstance(e, Name)}
+        calls = (
+            p for recipe in kept for p in walk(recipe.expression) if isinstance(p, FunctionCall)
+        )
+        coded = {
+            name for call in calls if call.function in READING_CODES for name in names_in(call)
+        }
+        read = {name for recipe in kept for name in names_in(recipe.expression)}
+        return {
+            name: bare.get(name, ANY_TEXT) if type.kind == "factor" and name not in coded else type
+            for name, type in self.columns.items()
+            if name in read
+        }
 
     def scope(self, newdata: Any) -> Scope:
         """Where expressions find the columns of new data, in the types that they had in the fit."""
@@ -71,7 +91,11 @@ class Replay:
             if template.is_matrix and (spread := spread_matrix(data, name, template)):
                 matrices[name] = spread
         env = self.env | matrices
-        return Scope(data, env, "newdata", fitted=self.columns, time_units={**self.time_units})
+        scope = Scope(data, env, "newdata", fitted=self.columns, time_units={**self.time_units})
+        for name in self.in_seconds:
+            if name in data and (vector := column(data, name)).kind == "date":
+                scope.read[name] = as_moments(vector, "datetime")
+        return scope
 
     def on(self, newdata: Any, labels: Iterable[str]) -> NewFrame:
         """These variables, with the training types, and with levels matched by label."""

@@ -75,7 +75,7 @@ class Request:
             name = "the data of the pickle, which keeps only the columns that its model used"
             is_whole = len(used) == self.data.shape[1]
             return self if is_whole else replace(self, data=self.data[used], data_name=name)
-        by_row = {
+        by_row: dict[str, RowValues] = {
             name: Name(f".{name}") if isinstance(value, Vector) else value
             for name, value in self.by_row.items()
         }

@@ -15,7 +15,7 @@ from rparity._core.formula.evaluate import check_supported
 from rparity._core.formula.frame import ModelFrame, total_offset
 from rparity._core.formula.language import expression_of, fitted_in_r
 from rparity._core.formula.parser import parse_expression
-from rparity._core.formula.replay import Recipe, Replay
+from rparity._core.formula.replay import ANY_TEXT, Recipe, Replay
 from rparity._core.formula.request import ROW_ARGUMENTS, Request, RowValues
 from rparity._core.formula.rows import NA_ACTIONS
 from rparity._core.formula.syntax import Expression, Formula, FunctionCall, Name, names_in, walk
@@ -31,6 +31,7 @@ from rparity._core.values.vector import Vector, factor_of
 Known = Mapping[str, Sequence[str | None] | Vector | RObject]
 
 _LONGEST_ECHOED_VECTOR = 30
+_LAST_DAY = 3_000_000  # in the year 10,000
 _MOST_ENVIRONMENTS = 100
 _WIDEST_VARIABLE = 50_000
 _OF_COLUMNS = ("cbind", "Surv", "ifelse", "pmin", "pmax", "interaction", "strata", "difftime")
@@ -154,11 +155,23 @@ def replay_from_r(item: RObject, terms: Terms, *known: Known | RObject) -> Repla
     wanted = {*terms.inputs, *terms.offsets}
     removed = tuple(label for label in terms.variables if label not in wanted)
     columns = {
-        part.name: Vector("character", t.values) if t.kind == "character" else t
+        part.name: ANY_TEXT if t.kind == "character" else t
         for label, (part, _, t) in recipes.items()
         if isinstance(part, Name) and label not in untyped
     }
-    return Replay(recipes, env, removed=removed, untyped=tuple(untyped), columns=columns)
+    large = [r.expression for label, r in recipes.items() if _is_large(r, found.get(label))]
+    in_seconds = tuple(dict.fromkeys(name for part in large for name in names_in(part)))
+    return Replay(recipes, env, (), removed, tuple(untyped), columns, in_seconds=in_seconds)
+
+
+def _is_large(recipe: Recipe, stored: Any) -> bool:
+    """Whether a call such as `ns(t, 3)` or `as.numeric(t)` met numbers too large for days."""
+    if not isinstance(recipe.expression, FunctionCall):
+        return False
+    met = [recipe.constants.get(name, 0) for name in ("centres", "center", "knots")]
+    if recipe.expression.function == "as.numeric" and isinstance(stored, Vector):
+        met.append(stored.values)
+    return any((np.abs(numbers) > _LAST_DAY).any() for numbers in met)
 
 
 def _template(data_class: str, known: Any) -> Vector | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,10 @@ class Placeholder:
     def __repr__(self) -> str:
         return f"<R object of class {', '.join(self.classes)}{self.reason and ': '}{self.reason}>"
 
+    def __getattr__(self, name: str) -> NoReturn:
+        what = "a placeholder" if name.startswith("_") else f"the placeholder {self!r}"
+        raise AttributeError(f"There is no {name!r} in {what}.")
+
     def __getitem__(self, name: str) -> Any:
         part = self._item.slot(name) if self._item.type == "S4" else self._item[str(name)]
         return to_python(part, self._special)
@@ -53,7 +57,8 @@ class Placeholder:
 def to_python(item: RObject, special: Special = lambda _: None) -> Any:
     """The object's counterpart. A malformed one is a DataError, or in a list a placeholder."""
     try:
-        return _converted(item, special)
+        with np.errstate(all="ignore"):
+            return _converted(item, special)
     except RParityError:
         raise
     except RecursionError:

@@ -214,7 +214,8 @@ class _Reader:
 
     def _cells(self, flags: int) -> _Steps:
         """A linked list, flattened. A last link that is no cell counts as one more item."""
-        item, tags = RObject(_CELLS[flags & 0xFF], []), []
+        item = RObject(_CELLS[flags & 0xFF], [])
+        tags: list[str] = []
         while flags & 0xFF in _CELLS:
             if flags & HAS_ATTRIBUTES:
                 attributes = dict((yield self._next()).items())
