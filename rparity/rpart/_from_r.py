@@ -53,7 +53,7 @@ def parts_from_r(item: RObject) -> tuple[Call, Parameters, Observed | None, Trai
     predictors = used_predictors(terms, replay)
     classes = _classes(item, replay) if method == "class" else None
     tree = _tree(item, predictors, method, classes)
-    parms = {name: _number_or_array(part) for name, part in item.get("parms").items()}
+    parms = {} if method == "anova" else _named_numbers(item["parms"])
     spelt = parms | {n: _CHOICES[n][int(parms[n]) - 1] for n in parms if n in _CHOICES} or None
     given = {"method": method, "parms": spelt, "cost": call.arguments.get("cost")}
     importance = item.get("variable.importance")
@@ -62,7 +62,7 @@ def parts_from_r(item: RObject) -> tuple[Call, Parameters, Observed | None, Trai
         tree=tree,
         table=CpTable(table.numbers().T.copy(), np.array(table.dimnames[0], dtype=int)),
         replay=replay,
-        control=_control(item["control"]),
+        control=RpartControl(**_named_numbers(item["control"])),
         parms=parms,
         given={name: value for name, value in given.items() if name in call.arguments},
         omitted=len(item.get("na.action")),
@@ -80,13 +80,11 @@ def parts_from_r(item: RObject) -> tuple[Call, Parameters, Observed | None, Trai
     return call, parameters, observed, training
 
 
-def _number_or_array(item: RObject) -> Any:
-    return item.item() if len(item) == 1 else item.numbers()
-
-
-def _control(item: RObject) -> RpartControl:
-    settings = {name: _number_or_array(part) for name, part in item.items()}
-    return RpartControl(**settings)
+def _named_numbers(item: RObject) -> dict[str, Any]:
+    """A list or a named vector, of which each part is one number or an array."""
+    parts = [part.numbers() for part in item] if item.type == "list" else item.numbers()
+    pairs = zip(item.names, parts, strict=True)
+    return {name: part.item() if part.size == 1 else part for name, part in pairs}
 
 
 def _classes(item: RObject, replay: Replay) -> Vector:
