@@ -118,3 +118,8 @@ models <- list(
   data = head(cars, 2)
 )
 saveRDS(models, path("models.rds"), compress = "xz")
+
+# The example of docs/r-files.md.
+m <- glm(am ~ scale(wt), binomial, mtcars)
+study <- list(model = m, test = head(mtcars, 2), helper = function(x) x)
+saveRDS(study, "tests/fixtures/docs/study.rds", compress = "xz")

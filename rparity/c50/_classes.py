@@ -22,7 +22,7 @@ from rparity._core.results import Text
 from rparity._core.trees.leaves import leaves_by_spec
 from rparity._core.trees.picture import wants_text_leaves
 from rparity._core.trees.spec import TreeSpec
-from rparity._core.values.collation import collated
+from rparity._core.values.names import collated
 from rparity._core.values.vector import Vector
 from rparity.c50._controls import C50Control
 from rparity.c50._data import Reader

@@ -19,10 +19,10 @@ from rparity._core.random.strata import rows_by_level
 from rparity._core.results import Components, Printout, Text
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats, Ints
-from rparity._core.values.collation import collated
 from rparity._core.values.format import format_numbers
 from rparity._core.values.frames import column
 from rparity._core.values.layout import matrix_lines
+from rparity._core.values.names import collated
 from rparity._core.values.vector import Vector
 from rparity.caret._smoothing import smooth_r_squared
 

@@ -12,10 +12,10 @@ from rparity._core.classical.summary import MISSING, STATISTICS, number_summary
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, warn
 from rparity._core.random.strata import numbered
 from rparity._core.results import Components, Printout
-from rparity._core.values.collation import collated
 from rparity._core.values.format import format_numbers
 from rparity._core.values.frames import as_vector
 from rparity._core.values.layout import matrix_lines
+from rparity._core.values.names import collated
 from rparity.caret._train.classes import Train
 
 if TYPE_CHECKING:

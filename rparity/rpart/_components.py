@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.values.arithmetic import long_sum
-from rparity._core.values.collation import collated
+from rparity._core.values.names import collated
 from rparity.rpart._kernels.layout import LEFT, Record
 from rparity.rpart._nodes import Tree
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from rparity._core.values.arithmetic import signif_to
-from rparity._core.values.collation import collated
 from rparity._core.values.format import format_g, format_number, format_numbers
 from rparity._core.values.layout import matrix_lines, pad_together, vector_lines
+from rparity._core.values.names import collated
 from rparity.rpart._complexities import CpTable
 from rparity.rpart._components import LEAF, variables_of
 from rparity.rpart._labels import node_labels

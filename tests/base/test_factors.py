@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -179,3 +181,10 @@ def test_other_ways_to_a_factor(golden):
         labels(f"levels {r}", f"levels({r})", lambda f=f: f.categories) for r, f in pairs.items()
     ]
     golden(None, *probes)
+
+
+def test_a_models_pickle_names_no_class_for_its_factors():
+    cars = datasets.mtcars()
+    cars["cyl"] = factor(cars["cyl"])
+    assert b"values.categorical" not in pickle.dumps(lm("mpg ~ cyl", cars))
+    assert (cars["cyl"] == "6").sum() == 7

@@ -11,7 +11,7 @@ import numpy as np
 from rparity._core.errors import FormulaError, suggestion
 from rparity._core.values.arithmetic import by_c_library
 from rparity._core.values.arrays import Bools, Floats, Ints
-from rparity._core.values.collation import collated
+from rparity._core.values.names import collated
 from rparity._core.values.times import MOMENTS, as_moments, duration, in_unit, moments_from_text
 from rparity._core.values.vector import Kind, Vector
 

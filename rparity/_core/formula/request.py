@@ -11,6 +11,7 @@ from rparity._core.errors import ArgumentError, DataError, listing
 from rparity._core.formula.parser import parse_expression, parse_formula
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.formula.syntax import Expression, Formula, Name, names_in
+from rparity._core.values.categorical import with_plain_factors
 from rparity._core.values.frames import as_matrix, as_vector, is_wide, snapshot, table_and_matrices
 from rparity._core.values.vector import Vector
 
@@ -74,7 +75,8 @@ class Request:
         if with_rows:
             name = "the data of the pickle, which keeps only the columns that its model used"
             is_whole = len(used) == self.data.shape[1]
-            return self if is_whole else replace(self, data=self.data[used], data_name=name)
+            kept = self if is_whole else replace(self, data=self.data[used], data_name=name)
+            return replace(kept, data=with_plain_factors(kept.data))
         by_row: dict[str, RowValues] = {
             name: Name(f".{name}") if isinstance(value, Vector) else value
             for name, value in self.by_row.items()

@@ -23,6 +23,15 @@ def label_of(value: Any) -> str:
     return text.removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else text
 
 
+def with_plain_factors(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with pandas' own class for each `Factor`, so that its pickle names none of ours."""
+    plain = frame.copy(deep=False)
+    for place, (_, column) in enumerate(frame.items()):
+        if isinstance(column.array, Factor):
+            plain.isetitem(place, pd.Categorical.from_codes(column.array.codes, dtype=column.dtype))
+    return plain
+
+
 class Factor(pd.Categorical):
     """A `pandas.Categorical` that equals `1` and `"1"` alike, as R's factors do."""
 
@@ -64,7 +73,9 @@ class Factor(pd.Categorical):
     def _codes_of(self, values: Any) -> Ints:
         """For each value the position of its category, or -1."""
         own = self.categories.tolist()
-        places = {label_of(category): place for place, category in enumerate(own)}
+        places = {
+            write(value): place for write in (str, label_of) for place, value in enumerate(own)
+        }
         places |= {category: place for place, category in enumerate(own)}
         is_array = hasattr(values, "dtype")
         codes, distinct = pd.factorize(values if is_array else np.fromiter(values, object))

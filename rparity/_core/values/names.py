@@ -1,6 +1,8 @@
-"""R's rules for names."""
+"""R's rules for text: what is a name, how both are quoted, and in which order they sort."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rparity._core.values.layout import escaped
 
@@ -11,6 +13,13 @@ _RESERVED = frozenset(
         *("NA_integer_", "NA_real_", "NA_character_", "NA_complex_"),
     ]
 )
+_PUNCTUATION = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+_ALPHABET = _PUNCTUATION + "0123456789abcdefghijklmnopqrstuvwxyz"
+_RANKS: dict[int, int | None] = dict.fromkeys(range(128)) | {
+    ord(spelling): rank
+    for rank, character in enumerate(_ALPHABET)
+    for spelling in (character, character.upper())
+}
 
 
 def is_syntactic(name: str) -> bool:
@@ -48,3 +57,18 @@ def quoted_name(name: str) -> str:
 def quoted_text(text: str) -> str:
     """`text` as a string in R code."""
     return '"' + escaped(text).replace('"', '\\"') + '"'
+
+
+def collated(texts: Iterable[str]) -> list[str]:
+    """The texts in the order of R's `sort`: Unicode's root collation, as in an English locale."""
+    texts = list(texts)
+    if all(text.isascii() for text in texts):
+        return sorted(texts, key=lambda text: (text.translate(_RANKS), text.swapcase()))
+    return sorted(texts, key=_collator().sort_key)
+
+
+@functools.cache
+def _collator() -> Any:
+    import pyuca
+
+    return pyuca.Collator()

@@ -10,8 +10,8 @@ import pandas as pd
 
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.categorical import Factor
-from rparity._core.values.collation import collated
 from rparity._core.values.format import number_label
+from rparity._core.values.names import collated
 
 Kind = Literal[
     "logical",

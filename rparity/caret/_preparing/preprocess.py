@@ -11,9 +11,9 @@ from rparity._core.arguments import argument_names, refuse_unknown, strict
 from rparity._core.classical.summary import number_summary
 from rparity._core.results import Components, Printout
 from rparity._core.values.arithmetic import round_to
-from rparity._core.values.collation import collated
 from rparity._core.values.format import number_label
 from rparity._core.values.frames import as_data_frame
+from rparity._core.values.names import collated
 from rparity.caret._preparing.estimates import Estimates, Options, checked_steps, estimated
 
 _WORDS = {
