@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,12 @@ from rparity._core.rfile.objects import RObject
 from rparity._core.values.arrays import Floats, Ints
 from rparity.nnet._fit import MultinomParameters, Options, fit_multinom, information, probabilities
 from rparity.nnet._from_r import multinom_from_r
+from rparity.nnet._kernels import LOGISTIC_LIMIT
 from rparity.nnet._summary import ByClass, MultinomSummary, multinom_text
+
+if TYPE_CHECKING:
+    from rparity._core.sql.expressions import Sql
+    from rparity._core.sql.query import Query
 
 
 class Multinom(ClassRegression):
@@ -63,7 +68,7 @@ class Multinom(ClassRegression):
 
     def _estimates(self) -> pd.Series:
         names = self.vcoefnames
-        if not self._parameters.is_logistic:
+        if not self._is_logistic:
             names = [f"{level}:{name}" for level in self.lev[1:] for name in names]
         return pd.Series(self._parameters.coefficients.ravel(), names, copy=True)
 
@@ -80,18 +85,31 @@ class Multinom(ClassRegression):
         return (pulls[:, :, None] * self._model_matrix()[:, None, :]).reshape(len(pulls), -1)
 
     def _probabilities_at(self, x: PackedMatrix) -> Floats:
-        return probabilities(x, self._parameters.coefficients, self._parameters.is_logistic)
+        return probabilities(x, self._parameters.coefficients, self._is_logistic)
 
-    def _chosen_classes(self, probabilities: Floats) -> Ints:
-        if not self._parameters.is_logistic:
-            return super()._chosen_classes(probabilities)
-        return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > 0.5)
+    def _sql_probabilities(self, query: "Query") -> list["Sql"]:
+        from rparity._core.regression.sql import predictors
+        from rparity._core.sql import functions
+        from rparity._core.sql.expressions import case, sql
 
-    def _as_in_r(self, by_class: pd.DataFrame) -> ByClass:
-        return by_class.iloc[:, 1].rename(None) if self._parameters.is_logistic else by_class
+        own = self._parameters
+        scores = predictors(query, own.inputs, list(own.coefficients), with_offset=False)
+        if self._is_logistic:
+            limits = [(scores[0] > LOGISTIC_LIMIT, 1.0), (scores[0] < -LOGISTIC_LIMIT, 0.0)]
+            second = query.kept(case(limits, functions.logistic(query, scores[0])))
+            return [1.0 - second, second]
+        scores = [sql(0.0), *scores]
+        largest = query.kept(functions.extreme(query, scores, least=False, skips_missing=False))
+        odds = [query.kept(functions.exp(query, score - largest)) for score in scores]
+        total = query.kept(query.total(odds))
+        return [one / total for one in odds]
+
+    @property
+    def _is_logistic(self) -> bool:
+        return self._parameters.is_logistic
 
     def _comparison_df(self) -> float:
-        outputs = 1 if self._parameters.is_logistic else len(self.lev)
+        outputs = 1 if self._is_logistic else len(self.lev)
         return self._parameters.inputs.rows * (outputs - 1) - self.edf
 
     def _step_count(self, criterion: Criterion) -> float:
@@ -117,7 +135,7 @@ class Multinom(ClassRegression):
 
     def _shaped(self, values: Floats) -> ByClass:
         """One value for each of `_estimates`, in the shape of `coef`."""
-        if self._parameters.is_logistic:
+        if self._is_logistic:
             return pd.Series(values.ravel(), self.vcoefnames, copy=True)
         by_class = values.reshape(len(self.lev) - 1, -1)
         return pd.DataFrame(by_class, self.lev[1:], self.vcoefnames, copy=True)
@@ -126,7 +144,7 @@ class Multinom(ClassRegression):
         errors, names = np.sqrt(self._covariance().diagonal()), self.vcoefnames
         table = wald_intervals(self._estimates(), errors, None, level, df)
         places = chosen_places(names, parm)
-        if self._parameters.is_logistic:
+        if self._is_logistic:
             return table.iloc[places]
         rows = np.arange(len(table)).reshape(-1, len(names))[:, places].ravel()
         return table.set_axis(pd.MultiIndex.from_product([self.lev[1:], names])).iloc[rows]

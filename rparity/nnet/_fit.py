@@ -25,6 +25,7 @@ from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
 from rparity.nnet import _kernels
+from rparity.nnet._loss import Loss
 
 _RANK_TOLERANCE = 1e-7
 
@@ -61,40 +62,6 @@ class MultinomParameters(ClassParameters):
 Parts = tuple[MultinomParameters, ClassObserved, ClassTraining]
 
 
-class _Loss:
-    """What is minimised, as a function of each class's coefficients, one class after another."""
-
-    def __init__(self, x: PackedMatrix, rows: _kernels.Rows, decay: float, job: Job) -> None:
-        self._columns, self._rows, self._decay, self._job = x.slots.columns, rows, decay, job
-        self._shares, self._shape = shares(x.shape), (len(rows.pulls), x.shape[1])
-        self._transposed = self._columns.T.tocsr()
-
-    def value(self, point: Floats, ceiling: float) -> float:
-        slopes = np.ascontiguousarray((self._columns @ point.reshape(self._shape).T).T)
-
-        def of_share(share: slice) -> float:
-            work = np.empty((len(slopes) + 2, _kernels.BLOCK_ROWS))
-            return _kernels.loss(self._rows, share.start, share.stop, slopes, ceiling, work)
-
-        return sum(self._job.map(of_share, self._shares)) + self._decay * float(point @ point)
-
-    def gradient(self, point: Floats) -> Floats:
-        def of_share(share: slice) -> Floats:
-            sums = np.zeros((self._shape[0], self._columns.shape[0]))
-            _kernels.add_gradient(self._rows, share.start, share.stop, sums)
-            return sums
-
-        by_slot = np.sum(self._job.map(of_share, self._shares), axis=0)
-        return (self._transposed @ by_slot.T).T.ravel() + 2 * self._decay * point
-
-
-class _LossWithOffset(_Loss):
-    """In nnet an offset is an input with the fixed coefficient 1, which decays like the others."""
-
-    def value(self, point: Floats, ceiling: float) -> float:
-        return super().value(point, ceiling) + self._decay
-
-
 @one_blas_thread
 def fit_multinom(request: Request, options: Options) -> Parts:
     """Minimise the loss from coefficients of 0."""
@@ -109,7 +76,7 @@ def fit_multinom(request: Request, options: Options) -> Parts:
     rows = _kernels.Rows(x.slots.addresses, observed, weights, offset, pulls, is_logistic)
     limits = Limits(options.maxit, options.reltol, options.abstol, options.trace)
     with Job("multinom", options.maxit, brief=len(shares(x.shape)) == 1) as job:
-        loss = (_Loss if frame.offset is None else _LossWithOffset)(x, rows, options.decay, job)
+        loss = Loss(x, rows, options.decay, frame.offset is not None, job)
         minimum = minimise(loss, np.zeros(len(pulls) * x.shape[1]), limits, job.advance)
     coefficients = minimum.point.reshape(len(pulls), -1)
     parameters = MultinomParameters(

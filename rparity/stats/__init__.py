@@ -1,5 +1,6 @@
 """R's package stats: `lm` and `glm`, the classical tests, and the distributions."""
 
+from rparity._core.formula.coding import C, contrasts, poly
 from rparity._core.formula.contrasts import (
     contr_helmert,
     contr_poly,
@@ -36,6 +37,7 @@ from rparity.stats._linear.summary import LmSummary
 
 __all__ = [
     "Anova",
+    "C",
     "Family",
     "Gamma",
     "Glm",
@@ -52,6 +54,7 @@ __all__ = [
     "contr_poly",
     "contr_sum",
     "contr_treatment",
+    "contrasts",
     "gaussian",
     "glm",
     "glm_control",
@@ -60,6 +63,7 @@ __all__ = [
     "model_frame",
     "model_matrix",
     "poisson",
+    "poly",
     "power",
     "quasi",
     "quasibinomial",

@@ -1,7 +1,8 @@
 """What the regressions for classes and for ranks share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from rparity._core.arguments import choice
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.model.model import Task
+from rparity._core.model.scoring import SqlModel
 from rparity._core.random.stream import current_stream
 from rparity._core.regression.comparison import likelihood_ratios, require_same_rows
 from rparity._core.regression.fitting.packed import PackedMatrix
@@ -20,6 +22,10 @@ from rparity._core.regression.significance import chosen_test
 from rparity._core.regression.tables import FrameTable
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
+
+if TYPE_CHECKING:
+    from rparity._core.sql.expressions import Sql, Term
+    from rparity._core.sql.query import Query
 
 _TIE = 1e-5  # relative to the row's largest probability
 
@@ -51,7 +57,7 @@ class ClassTraining(NamedTuple):
     frame: ModelFrame
 
 
-class ClassRegression(Regression):
+class ClassRegression(Regression, SqlModel):
     """A model of the probability of each class."""
 
     _parameters: ClassParameters
@@ -61,6 +67,10 @@ class ClassRegression(Regression):
 
     def _probabilities_at(self, x: PackedMatrix) -> Floats:
         """Those of new rows, with a column for each class."""
+        raise NotImplementedError
+
+    def _sql_probabilities(self, query: "Query") -> list["Sql"]:
+        """The same in SQL."""
         raise NotImplementedError
 
     def _computed_covariance(self) -> Floats:
@@ -104,11 +114,32 @@ class ClassRegression(Regression):
     def _probabilities(self, newdata: Any) -> pd.DataFrame:
         if newdata is None:
             return self._by_class(self._required(self._observed, "This result").probabilities)
-        inputs = self._parameters.inputs
-        if inputs.has_offset:
-            warn(f"As in R, {self.engine} predicts new rows without the offset.", RQuirkWarning)
-        new = inputs.on(newdata, with_offset=False)
+        self._warn_of_offset()
+        new = self._parameters.inputs.on(newdata, with_offset=False)
         return pd.DataFrame(self._probabilities_at(new.packed), new.index, self.lev, copy=False)
+
+    def _warn_of_offset(self) -> None:
+        if self._parameters.inputs.has_offset:
+            warn(f"As in R, {self.engine} predicts new rows without the offset.", RQuirkWarning)
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity._core.regression import sql
+        from rparity._core.sql.query import class_column, probability_columns
+
+        self._warn_of_offset()
+        probabilities = list(map(query.kept, self._sql_probabilities(query)))
+        if choice("type", type or "class", ("class", "probs")) == "probs":
+            if self._is_logistic:
+                return {"prediction": probabilities[1]}
+            return probability_columns(probabilities, self._classes())
+        if self._is_logistic:
+            return class_column(sql.second_class(probabilities[1]), self._classes())
+        return class_column(sql.likeliest_class(query, probabilities, _TIE), self._classes())
+
+    @property
+    def _is_logistic(self) -> bool:
+        """Whether R keeps only the probability of the second of two classes."""
+        return False
 
     def _predicted_class(self, newdata: Any) -> pd.Series:
         probabilities = self._probabilities(newdata)
@@ -116,16 +147,18 @@ class ClassRegression(Regression):
         return self._classes().predicted(codes, probabilities.index)
 
     def _chosen_classes(self, probabilities: Floats) -> Ints:
-        return likeliest(probabilities)
+        if not self._is_logistic:
+            return likeliest(probabilities)
+        return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > 0.5)
 
     def _by_class(self, values: Floats) -> pd.DataFrame:
         """Values of the rows used; under na.exclude, with NaN for the rows removed."""
         rows = self._used_rows()
         return rows.padded(pd.DataFrame(values, rows.index, self.lev, copy=True))
 
-    def _as_in_r(self, by_class: pd.DataFrame) -> Any:
+    def _as_in_r(self, by_class: pd.DataFrame) -> pd.DataFrame | pd.Series:
         """The columns that R shows of a table by class."""
-        return by_class
+        return by_class.iloc[:, 1].rename(None) if self._is_logistic else by_class
 
     @property
     def lev(self) -> list[str]:

@@ -1,6 +1,6 @@
 """What all regressions read alike from a model that R saved."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 from rparity._core.errors import DataError
 from rparity._core.formula.contrasts import Contrast
 from rparity._core.formula.deparse import deparse
-from rparity._core.formula.design import plan_design
+from rparity._core.formula.design import Design, plan_design
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.replay import Replay
 from rparity._core.formula.terms import Terms
@@ -46,25 +46,33 @@ class SavedRegression(NamedTuple):
 
 
 def saved_regression(
-    item: RObject, package: str, function: str, levels: Sequence[str] | None = None
+    item: RObject,
+    package: str,
+    function: str,
+    levels: Sequence[str] | None = None,
+    *,
+    by_row: str = "fitted.values",
+    plan: Callable[[ModelFrame, dict[str, Contrast]], Design] = plan_design,
 ) -> SavedRegression:
-    """Read `terms`, `call`, `xlevels` and their like. `levels` are those of the response."""
+    """Read `terms`, `call`, `xlevels` and their like.
+
+    `levels` are those of the response, and `by_row` is a component that has the rows' labels.
+    """
     terms = terms_from_r(item["terms"])
     assert terms.formula.response is not None
     classes = {deparse(terms.formula.response).strip("`"): levels} if levels else {}
     replay = replay_from_r(item["terms"], terms, item.get("model"), item.get("xlevels"), classes)
     call = call_from_r(item.get("call"), package, function, terms, replay)
     stored = frame_from_r(item["model"], terms, replay) if "model" in item else None
-    frame = stored or _frame_of_types(item, terms, replay)
+    frame = stored or _frame_of_types(item.get(by_row), item.get("na.action"), terms, replay)
     contrasts = contrasts_from_r(item.get("contrasts"))
-    inputs = Inputs.of(call.request, frame, plan_design(frame, contrasts))
+    inputs = Inputs.of(call.request, frame, plan(frame, contrasts))
     given = contrasts if "contrasts" in call.arguments else {}
     return SavedRegression(call, inputs, given, UsedRows.of(frame), stored)
 
 
-def _frame_of_types(item: RObject, terms: Terms, replay: Replay) -> ModelFrame:
+def _frame_of_types(fitted: RObject, action: RObject, terms: Terms, replay: Replay) -> ModelFrame:
     """A frame with the labels of the rows, and with the variables' types but not their values."""
-    fitted, action = item.get("fitted.values"), item.get("na.action")
     names = fitted.names or fitted.dimnames[0]
     index = index_from_r(names) if names else pd.RangeIndex(fitted.shape[0])
     omitted, chosen = (

@@ -1,10 +1,11 @@
 """A fitted ordinal model."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,10 @@ from rparity.mass._ranks.likelihood import (
     parameters_of,
 )
 from rparity.mass._ranks.summary import PolrSummary, polr_lines
+
+if TYPE_CHECKING:
+    from rparity._core.sql.expressions import Sql
+    from rparity._core.sql.query import Query
 
 _ORDER = ("formula", "data", "weights", "start", "control", "subset", "na.action", "contrasts")
 
@@ -112,13 +117,22 @@ class Polr(ClassRegression):
         by_threshold = shares[:, :-1] * above[:, None] + shares[:, 1:] * below[:, None]
         return np.hstack([-(above + below)[:, None] * likelihood.x, by_threshold])
 
-    def _predictor(self, x: PackedMatrix) -> Floats:
-        slopes = np.zeros(x.shape[1])
+    def _slopes_by_column(self) -> Floats:
+        slopes = np.zeros(len(self._parameters.inputs.design.names))
         slopes[self._parameters.columns] = self._parameters.slopes
-        return x.times(slopes)
+        return slopes
 
     def _probabilities_at(self, x: PackedMatrix) -> Floats:
-        return class_probabilities(self.method, self._predictor(x), self._parameters.thresholds)
+        predictor = x.times(self._slopes_by_column())
+        return class_probabilities(self.method, predictor, self._parameters.thresholds)
+
+    def _sql_probabilities(self, query: "Query") -> list["Sql"]:
+        from rparity._core.regression.sql import DISTRIBUTIONS, predictors
+
+        own, distribution = self._parameters, DISTRIBUTIONS[self.method]
+        (predictor,) = predictors(query, own.inputs, [self._slopes_by_column()], with_offset=False)
+        below = [query.kept(distribution(query, zeta - predictor)) for zeta in own.thresholds]
+        return [below[0], *(high - low for low, high in itertools.pairwise(below)), 1.0 - below[-1]]
 
     def _residual_df(self) -> float:
         return self._parameters.weight - self.edf

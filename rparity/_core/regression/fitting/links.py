@@ -13,8 +13,8 @@ from rparity._core.values.arrays import Floats
 from rparity._core.values.format import number_label
 
 EPSILON = sys.float_info.epsilon
-_LOGIT_LIMIT = 30
-_PROBIT_LIMIT = -special.ndtri(EPSILON)
+LOGIT_LIMIT = 30
+PROBIT_LIMIT = -special.ndtri(EPSILON)
 _CAUCHIT_LIMIT = 1 / math.tan(math.pi * EPSILON)
 
 Elementwise = Callable[[Floats], Floats]
@@ -57,15 +57,15 @@ class Power(NamedTuple):
 
 def _logistic(predictor: Floats) -> Floats:
     odds = np.exp(predictor)
-    odds[predictor < -_LOGIT_LIMIT] = EPSILON
-    odds[predictor > _LOGIT_LIMIT] = 1 / EPSILON
+    odds[predictor < -LOGIT_LIMIT] = EPSILON
+    odds[predictor > LOGIT_LIMIT] = 1 / EPSILON
     return odds / (1 + odds)
 
 
 def _logistic_slope(predictor: Floats) -> Floats:
     odds = np.exp(predictor)
     slope = odds / np.square(1 + odds)
-    slope[np.abs(predictor) > _LOGIT_LIMIT] = EPSILON
+    slope[np.abs(predictor) > LOGIT_LIMIT] = EPSILON
     return slope
 
 
@@ -94,7 +94,7 @@ LINKS = {
     "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
     "probit": Link(
         special.ndtri,
-        lambda eta: special.ndtr(np.clip(eta, -_PROBIT_LIMIT, _PROBIT_LIMIT)),
+        lambda eta: special.ndtr(np.clip(eta, -PROBIT_LIMIT, PROBIT_LIMIT)),
         lambda eta: _floored(np.exp(-0.5 * eta * eta) * (1 / math.sqrt(math.tau))),
     ),
     "cauchit": Link(

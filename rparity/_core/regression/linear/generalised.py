@@ -30,6 +30,7 @@ class GeneralisedModel(LinearModel):
     """A model that was fitted by Fisher scoring, or as if."""
 
     _term_tests = ("Chisq", "LRT", "F", "Rao")
+    _sql_types = ("link", "response", "class")
 
     def _echo(self) -> str:
         return self._call.echo()

@@ -1,10 +1,10 @@
 """What can be asked of both an lm and a glm."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from rparity._core.formula.model_frame import model_frame
 from rparity._core.formula.model_matrix import labelled_matrix
 from rparity._core.model.model import Task
 from rparity._core.model.probe import Probe
+from rparity._core.model.scoring import SqlModel
 from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.linear.influence import Influence, InfluenceMeasures
@@ -33,15 +34,20 @@ from rparity._core.values.arrays import Floats, Ints
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from rparity._core.sql.expressions import Term
+    from rparity._core.sql.query import Query
+
+
 _RESIDUALS = ("deviance", "pearson", "working", "response", "partial")
 
 
-class LinearModel(InfluenceMeasures, Regression):
+class LinearModel(InfluenceMeasures, Regression, SqlModel):
     """A fitted lm or glm."""
 
     _parameters: LinearParameters
     _observed: Observed | None
     _training: Training | None
+    _sql_types: ClassVar[tuple[str, ...]] = ("response",)  # the first is the default
 
     @cached_property
     def _fit(self) -> Fit:  # type: ignore[override]
@@ -69,6 +75,19 @@ class LinearModel(InfluenceMeasures, Regression):
     def _value(self, newdata: Any) -> pd.Series:
         rows = rows_of(self._fit, newdata)
         return rows.labelled(self._fit.family.linkinv(rows.predictor()))
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity._core.regression import sql
+        from rparity._core.sql.query import class_column
+
+        kind, family = choice("type", type or self._sql_types[0], self._sql_types), self.family()
+        (predictor,) = sql.predictors(query, self._fit.inputs, [self._parameters.coefficients])
+        if kind == "link":
+            return {"prediction": predictor}
+        means = query.kept(sql.means(query, predictor, family.link, family.power))
+        if kind == "class":
+            return class_column(sql.second_class(means), self._classes())
+        return {"prediction": means}
 
     def _probes(self) -> list[Probe]:
         return probes(self)
