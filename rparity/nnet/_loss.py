@@ -52,6 +52,11 @@ class Loss:
             work = np.empty((len(slopes) + 2, _kernels.BLOCK_ROWS))
             return _kernels.fill_losses(self._rows, *own, self._losses[chunks], work)
 
+        # The first chunk alone refuses most wild points, which is cheaper than waking threads.
+        if len(self._tasks) > 1 and (
+            not fill(slice(0, 1)) or self._losses[0] > floors[0] + allowance
+        ):
+            return math.inf
         is_whole = all(self._job.map(fill, self._tasks))
         return float(self._losses.sum() + penalty) if is_whole else math.inf
 
