@@ -13,8 +13,8 @@ from rparity._core.formula.parser import parse_expression
 from rparity._core.formula.predictors import check_classes
 from rparity._core.formula.request import Request
 from rparity._core.model.probe import exact, labels, numbers
-from rparity._core.values.frames import as_matrix
 from rparity._core.values.vector import Vector
+from rparity.base import runif
 from rparity.formula import model_frame, model_matrix
 from rparity.stats import lm
 
@@ -175,7 +175,9 @@ def test_a_matrix_comes_from_env_or_a_dict():
             assert model.predict(new).to_numpy() == pytest.approx(expected)
         with pytest.raises(DataError, match="X was a matrix of 2 columns"):
             model.predict({"X": np.ones((2, 3))})
-    assert as_matrix(DATA[["a", "b"]], "X").columns == ("a", "b")
+    named = lm("y ~ X", DATA, env={"X": DATA[["a", "b"]]})
+    with pytest.warns(RQuirkWarning, match="go by position"):
+        named.predict({"X": DATA[["b", "a"]]})
 
 
 def test_a_model_frame_gives_its_model_matrix():
@@ -198,6 +200,7 @@ def test_contrasts_go_with_unused_levels():
         ("C(cyl, sum)", "needs a factor"),
         ("wt[, 1]", "a vector one"),
         ("cbind(wt, hp)[, 3]", "outside 1 to 2"),
+        ("d['wt']", "without its data frame"),
         ("wt[1)", "Unexpected"),
         ("seq(1, 1e12)", "fewer than"),
         ("rep(wt, 1e9)", "10,000,000"),
@@ -221,6 +224,7 @@ BY_ROW = [
     *("as.numeric(factor(g, c('b', 'a')))", "difftime(t1, t0, units = 'hours')", "I(day - day)"),
 ]
 ACROSS = [
+    "I(t1 - as.Date('2020-01-01'))",
     *("I(a - mean(a))", "cut(a, 3)", "cut(a, k)", "I(scale(a)^2)", "as.numeric(factor(g))"),
     *("cut(a, quantile(a))", "polym(a, b)", "rank(a)", "I(a * c(1, 2))", "I(a %in% b)", "a[b]"),
     *("factor(g, labels = 'L')", "I(t1 - t0)", "I(a * per_row)", "poly(a, 2)[, 1]", "seq_along(a)"),
@@ -256,3 +260,21 @@ def test_an_identifier_is_no_class():
     response = Vector.of_texts([f"id{n}" for n in range(1_500)])
     with pytest.raises(DataError, match="1,500 classes in 1,500 rows"):
         check_classes("id", response)
+
+
+def test_long_columns_have_the_bits_of_short_ones():
+    values = np.append(runif(5_000, 0, 50), [0, np.nan, np.inf, 1e-310, 800])
+    data = pd.DataFrame({"x": values})
+    for text in map(parse_expression, ("log(x)", "exp(x)")):
+        pieces = [
+            Scope(data[n : n + 1_001], {}).evaluate(text).values for n in range(0, 5_005, 1_001)
+        ]
+        np.testing.assert_array_equal(Scope(data, {}).evaluate(text).values, np.concatenate(pieces))
+
+
+def test_a_large_frame_is_copied_whole():
+    data = pd.concat([DATA] * 2_500)
+    kept = Request.of("y ~ a", data).data
+    pd.testing.assert_frame_equal(kept, data)
+    data.iloc[0, 0] = -1
+    assert kept["y"].iloc[0] == 1

@@ -7,6 +7,7 @@ from rparity._core.formula.syntax import (
     Chain,
     Expression,
     FunctionCall,
+    Group,
     Keyword,
     Name,
     names_in,
@@ -117,7 +118,15 @@ class _Judge:
 
     def _count_times(self, part: Expression) -> int:
         """Between times R picks a unit from the values, but between dates it is always days."""
-        columns = self._replay.columns
-        names = [inner.name for inner in parts(part) if isinstance(inner, Name)]
-        kinds = [columns[name].kind for name in names if name in columns]
+        kinds = [*map(self._kind, parts(part))]
         return kinds.count("datetime") + kinds.count("date") * ("datetime" in kinds)
+
+    def _kind(self, part: Expression) -> str:
+        match part:
+            case Name(name) if name in (known := self._replay.env | self._replay.columns):
+                return known[name].kind
+            case FunctionCall("as.Date"):
+                return "date"
+            case Group(inner):
+                return self._kind(inner)
+        return ""

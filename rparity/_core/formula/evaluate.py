@@ -182,6 +182,9 @@ class Scope:
         hint = suggestion(name, [*self.data.columns, *self.env])
         raise FormulaError(f"There is no column {name!r} in {self.data_name}, nor in env=.{hint}")
 
+    def _has(self, name: str) -> bool:
+        return name in self.data.columns or name in self.env
+
     def _call(self, call: FunctionCall, constants: Constants) -> Vector:
         name, given = call.function, call.arguments
         if name not in _KNOWN or (name == "[" and len(given) < 2):
@@ -189,6 +192,10 @@ class Scope:
         if call.package not in (None, _PACKAGES.get(name, "base"), "stats"):
             raise FormulaError(f"{name} is not a function of the package {call.package!r}")
         if name == "[":
+            if isinstance(table := given[0].value, Name) and not self._has(table.name):
+                raise FormulaError(
+                    f"there is no column {table.name!r}. Name a column alone, without its data frame"
+                )
             target, *indices = (None if part == EMPTY else self._value(part) for _, part in given)
             return indexed(target, *indices)  # type: ignore[arg-type]
         if name == "C":

@@ -55,7 +55,7 @@ def _of_c_library(name: str) -> Function:
 
 def _log(x: Vector, base: Vector | None = None) -> Vector:
     if base is None:
-        return _of_c_library("log")(x)
+        return _elementwise(arithmetic.log)(x)
     radix = one_number("base", base)
     if radix in (2, 10):
         return _of_c_library(f"log{radix:.0f}")(x)
@@ -254,13 +254,14 @@ def _interaction(
     return factors.crossed([*map(Vector.take, vectors, rows)], separator, is_true("drop", drop))
 
 
-_OF_C_LIBRARY = "log2 log10 log1p exp expm1 sin cos tan asin acos atan sinh cosh tanh"
+_OF_C_LIBRARY = "log2 log10 log1p expm1 sin cos tan asin acos atan sinh cosh tanh"
 FUNCTIONS: dict[str, Function] = {
     "I": lambda x: x,
     "unclass": _unclass,
     "offset": lambda object: like(numbers_of(object), object),
     "c": _combine,
     "log": _log,
+    "exp": _elementwise(arithmetic.exp),
     **{name: _of_c_library(name) for name in _OF_C_LIBRARY.split()},
     "qlogis": _elementwise(lambda p: arithmetic.log(p / (1 - p))),
     "plogis": _elementwise(lambda x: 1 / (1 + arithmetic.exp(-x))),

@@ -94,6 +94,7 @@ def _lexeme(match: re.Match[str], previous: Lexeme, closers: list[str]) -> Lexem
     elif word == "[":
         if after_operand:
             return Lexeme("call", word)
+        hint = "Name a column alone, without its data frame and [[."
     elif word in ")]":
         if closers[-1:] == [word] and (after_operand or previous.role == "call"):
             return Lexeme("close", word)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from rparity._core.errors import FormulaError, suggestion
-from rparity._core.values.arithmetic import by_c_library
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.names import collated
 from rparity._core.values.times import MOMENTS, as_moments, duration, in_unit, moments_from_text
@@ -147,9 +146,8 @@ def _of_durations(sign: str, x: Vector, y: Vector) -> Vector:
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
-    return (
-        base * base if (exponent == 2).all() else by_c_library(np.power, math.pow, base, exponent)
-    )
+    # Unlike `np.power`, `float_power` is always C's own, as R's is.
+    return base * base if (exponent == 2).all() else np.float_power(base, exponent)
 
 
 def _modulo(x: Floats, y: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rparity._core.errors import DataError, listing
+from rparity._core.errors import DataError, RQuirkWarning, listing, warn
 from rparity._core.formula.bases import Constants
 from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.syntax import Expression, FunctionCall, Name, names_in, walk
@@ -90,6 +90,12 @@ class Replay:
         for name, template in self.columns.items():
             if template.is_matrix and (spread := spread_matrix(data, name, template)):
                 matrices[name] = spread
+            if name in matrices and _are_shuffled(matrices[name].columns, template.columns):
+                warn(
+                    f"As in R, the columns of {name} go by position, though newdata has them in "
+                    f"another order than the fit's, {listing(template.columns)}.",
+                    RQuirkWarning,
+                )
         env = self.env | matrices
         scope = Scope(data, env, "newdata", fitted=self.columns, time_units={**self.time_units})
         for name in self.in_seconds:
@@ -107,6 +113,10 @@ class Replay:
             is_as_it_comes = label in self.untyped and not vector.is_coded
             variables[label] = vector if is_as_it_comes else _conformed(vector, template, label)
         return NewFrame(variables, scope.data.index, scope)
+
+
+def _are_shuffled(names: tuple[str, ...], fitted: tuple[str, ...]) -> bool:
+    return names != fitted and sorted(names) == sorted(fitted)
 
 
 def without_coding(variable: Expression) -> Expression:

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 
 from rparity._core.values.arrays import Floats
 
+# From which it pays to import SciPy, some of whose functions are plain loops over C's own.
+_MANY_VALUES = 2_000
+
 
 def long_sum(values: ArrayLike) -> float:
     """R's `sum`: a running sum in long double. NumPy's own sum is pairwise."""
@@ -132,9 +135,17 @@ def by_c_library(
 
 def log(values: ArrayLike) -> Floats:
     """R's `log`, to the bit."""
-    return by_c_library(np.log, math.log, values)
+    if np.size(values) < _MANY_VALUES:
+        return by_c_library(np.log, math.log, values)
+    from scipy.special import xlogy
+
+    return xlogy(1, np.asarray(values, dtype=float))
 
 
 def exp(values: ArrayLike) -> Floats:
     """R's `exp`, to the bit."""
-    return by_c_library(np.exp, math.exp, values)
+    if np.size(values) < _MANY_VALUES:
+        return by_c_library(np.exp, math.exp, values)
+    from scipy.special import inv_boxcox
+
+    return inv_boxcox(np.asarray(values, dtype=float), 0)
