@@ -194,7 +194,7 @@ class Scope:
         if name == "[":
             if isinstance(table := given[0].value, Name) and not self._has(table.name):
                 raise FormulaError(
-                    f"there is no column {table.name!r}. Name a column alone, without its data frame"
+                    f"there is no column {table.name!r}. Name one alone, without its data frame"
                 )
             target, *indices = (None if part == EMPTY else self._value(part) for _, part in given)
             return indexed(target, *indices)  # type: ignore[arg-type]
