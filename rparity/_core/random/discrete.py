@@ -40,13 +40,27 @@ class _Envelope(NamedTuple):
 @helper
 def binomial(state: Ints, size: int, prob: float) -> int:
     """Draw `rbinom(1, size, prob)`: Kachitvichyanukul and Schmeiser (1988), Comm. ACM 31, 216."""
+    return _binomial(state, size, prob, *_prepared(size, prob))
+
+
+@helper
+def _prepared(size: int, prob: float) -> tuple[float, _Envelope]:
+    """What draws with the same parameters share: the mass at 0, or else the envelope."""
+    rarer = min(prob, 1 - prob)
+    if size * rarer < _SMALLEST_BINOMIAL_MEAN_FOR_REJECTION:
+        return (1 - rarer) ** size, _Envelope(0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    return 0.0, _envelope(size, rarer)
+
+
+@helper
+def _binomial(state: Ints, size: int, prob: float, mass_at_0: float, hat: _Envelope) -> int:
     if size == 0 or prob == 0 or prob == 1:
         return int(size * prob)
     rarer = min(prob, 1 - prob)
-    if size * rarer < _SMALLEST_BINOMIAL_MEAN_FOR_REJECTION:
-        count = _binomial_by_inversion(state, size, rarer, (1 - rarer) ** size)
+    if mass_at_0 > 0:
+        count = _binomial_by_inversion(state, size, rarer, mass_at_0)
     else:
-        count = _binomial_by_rejection(state, size, rarer, _envelope(size, rarer))
+        count = _binomial_by_rejection(state, size, rarer, hat)
     return size - count if prob > 0.5 else count
 
 
@@ -132,7 +146,7 @@ def poisson(state: Ints, mean: float) -> float:
     if not 0 < mean < math.inf:
         return 0.0 if mean == 0 else math.nan
     if mean < _SMALLEST_POISSON_MEAN_FOR_REJECTION:
-        return _poisson_by_inversion(state, mean, math.exp(-mean))
+        return _poisson_by_inversion(state, mean)
     count = np.floor(mean + math.sqrt(mean) * normal(state))
     if count >= np.floor(mean - 1.1484):
         return count
@@ -146,9 +160,9 @@ def poisson(state: Ints, mean: float) -> float:
 
 
 @helper
-def _poisson_by_inversion(state: Ints, mean: float, mass_at_0: float) -> float:
+def _poisson_by_inversion(state: Ints, mean: float) -> float:
     while True:
-        u, mass, total = uniform(state), mass_at_0, 0.0
+        u, mass, total = uniform(state), math.exp(-mean), 0.0
         for count in range(_LONGEST_POISSON_INVERSION + 1):
             total += mass
             if u <= total:
@@ -198,9 +212,13 @@ def _normal_mass(count: float, mean: float, log_factor: float) -> float:
 @lean_kernel
 def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> None:
     """Draw `rbinom`."""
+    last, (mass_at_0, hat) = (0.0, 0.0), _prepared(np.int64(0), 0.0)
     for i in range(len(drawn)):
-        is_legal = 0 <= size[i] < math.inf and size[i] == np.floor(size[i]) and 0 <= prob[i] <= 1
-        drawn[i] = binomial(state, int(size[i]), prob[i]) if is_legal else math.nan
+        drawn[i] = math.nan
+        if 0 <= size[i] < math.inf and size[i] == np.floor(size[i]) and 0 <= prob[i] <= 1:
+            if (size[i], prob[i]) != last:
+                last, (mass_at_0, hat) = (size[i], prob[i]), _prepared(int(size[i]), prob[i])
+            drawn[i] = _binomial(state, int(size[i]), prob[i], mass_at_0, hat)
 
 
 @lean_kernel
@@ -208,6 +226,26 @@ def fill_poisson(state: Ints, drawn: Floats, mean: Floats) -> None:
     """Draw `rpois`."""
     for i in range(len(drawn)):
         drawn[i] = poisson(state, mean[i])
+
+
+def poisson_levels(mean: float) -> Floats | None:
+    """The distribution function that `poisson` inverts, if it does so at this mean."""
+    if not 0 < mean < _SMALLEST_POISSON_MEAN_FOR_REJECTION:
+        return None
+    ratios = mean / np.arange(1, _LONGEST_POISSON_INVERSION + 1)
+    return np.cumsum(np.cumprod([math.exp(-mean), *ratios]))
+
+
+@lean_kernel
+def fill_from_levels(state: Ints, drawn: Floats, levels: Floats) -> None:
+    """Draw `rpois` of one mean by its `poisson_levels`, without a branch to mispredict."""
+    for i in range(len(drawn)):
+        count = len(levels)
+        while count == len(levels):
+            u, count = uniform(state), 0
+            for place in range(len(levels)):
+                count += u > levels[place]
+        drawn[i] = count
 
 
 @lean_kernel

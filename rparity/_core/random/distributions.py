@@ -14,7 +14,7 @@ from rparity._core.values.arrays import Floats
 
 _LARGEST_SIZE = 2**31 - 2
 _MOST_INTERPRETED_NORMALS = 2_000
-_DRAWS_BETWEEN_INTERRUPTS = 1 << 22
+_DRAWS_IN_A_PIECE = 1 << 15  # its parameters stay in the processor's cache
 
 
 @strict
@@ -115,12 +115,14 @@ def rbinom(n: int, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
 def draw(fill: Callable[..., None], n: Any, **parameters: ArrayLike) -> Floats:
     """Have a `fill_` kernel make `n` draws, with its parameters in order."""
     count = draw_count(n)
-    columns = [recycled(parameter_values(*item), count) for item in parameters.items()]
-    drawn = np.empty(count)
+    given = [parameter_values(*item) for item in parameters.items()]
+    # A single value is written out for one piece only, which all pieces then share.
+    lengths = [count if len(values) > 1 else min(count, _DRAWS_IN_A_PIECE) for values in given]
+    columns, drawn = list(map(recycled, given, lengths)), np.empty(count)
     with current_stream().lent() as state:
-        for start in range(0, count, _DRAWS_BETWEEN_INTERRUPTS):
-            part = slice(start, start + _DRAWS_BETWEEN_INTERRUPTS)
-            fill(state, drawn[part], *(column[part] for column in columns))
+        for start in range(0, count, _DRAWS_IN_A_PIECE):
+            piece = slice(start, start + _DRAWS_IN_A_PIECE)
+            fill(state, drawn[piece], *(c[piece] if len(c) == count else c for c in columns))
     return noting_missing(drawn)
 
 

@@ -5,9 +5,9 @@ from rparity._core.classical.tabulation import addmargins
 from rparity._core.random.distributions import rbinom, rnorm, runif
 from rparity.stats._classical.association import cor_test
 from rparity.stats._classical.chi_squared import ChisqTest, chisq_test, mcnemar_test
-from rparity.stats._classical.correlation import NumberMatrix, cor, cov, var
+from rparity.stats._classical.correlation import cor, cov, var
 from rparity.stats._classical.cross_tables import xtabs
-from rparity.stats._classical.describe import IQR, Quantiles, mad, median, quantile, sd
+from rparity.stats._classical.describe import IQR, mad, median, quantile, sd
 from rparity.stats._classical.distributions.densities import (
     dbeta,
     dbinom,
@@ -79,6 +79,7 @@ from rparity.stats._classical.multiple import (
     pairwise_t_test,
     pairwise_wilcox_test,
 )
+from rparity.stats._classical.printed import NumberMatrix, NumberVector
 from rparity.stats._classical.proportions import binom_test, prop_test
 from rparity.stats._classical.shapiro import shapiro_test
 from rparity.stats._classical.tukey import TukeyComparisons
@@ -92,8 +93,8 @@ __all__ = [
     "ChisqTest",
     "HTest",
     "NumberMatrix",
+    "NumberVector",
     "PairwiseTests",
-    "Quantiles",
     "TukeyComparisons",
     "addmargins",
     "aov",

@@ -16,9 +16,10 @@ from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_number
 from rparity._core.values.frames import as_vector
-from rparity._core.values.table import make_table, table_parts
+from rparity._core.values.table import Table, make_table, table_parts
 from rparity.stats._classical import tails
 from rparity.stats._classical.inputs import name_of
+from rparity.stats._classical.printed import NumberMatrix, NumberVector
 from rparity.stats._classical.simulation import (
     SLACK,
     random_counts,
@@ -36,6 +37,16 @@ class Counts(NamedTuple):
     cells: np.ndarray
     axes: list[pd.Index]
     data_name: str
+    is_table: bool = True  # for R, and not a plain vector or matrix
+
+    def shaped(self, values: np.ndarray, as_table: bool = True) -> pd.Series | pd.DataFrame:
+        """Other numbers for these cells."""
+        if (self.is_table and as_table) or len(self.axes) > 2:
+            return make_table(values, self.axes)
+        if len(self.axes) == 1:
+            return NumberVector(values, *self.axes)
+        axes = [axis.rename(axis.name or "") if self.is_table else axis for axis in self.axes]
+        return NumberMatrix(values, *axes)
 
 
 class ChisqTest(HTest):
@@ -65,10 +76,10 @@ class ChisqTest(HTest):
             statistic=("X-squared", statistic),
             parameter={"df": df},
         )
-        self.observed = make_table(counts.cells.copy(), counts.axes)
-        self.expected = make_table(expected, counts.axes)
-        self.residuals = make_table((counts.cells - expected) / np.sqrt(expected), counts.axes)
-        self.stdres = make_table((counts.cells - expected) / np.sqrt(variances), counts.axes)
+        self.observed = counts.shaped(counts.cells.copy())
+        self.expected = counts.shaped(expected, as_table=False)
+        self.residuals = counts.shaped((counts.cells - expected) / np.sqrt(expected))
+        self.stdres = counts.shaped((counts.cells - expected) / np.sqrt(variances))
 
 
 def counts_of(x: Any, y: Any, *, drop_unused_levels: bool = True) -> Counts:
@@ -82,7 +93,7 @@ def counts_of(x: Any, y: Any, *, drop_unused_levels: bool = True) -> Counts:
             raise DataError(
                 f"all entries of x must be nonnegative and finite, not {cells[faulty][0]}."
             )
-        return Counts(cells, axes, "x" if cells.ndim > 1 else name_of(x, "x"))
+        return Counts(cells, axes, "x" if cells.ndim > 1 else name_of(x, "x"), isinstance(x, Table))
     names, factors = [name_of(x, "x"), name_of(y, "y")], [as_vector(x, "x"), as_vector(y, "y")]
     check_paired(*factors)
     if (missing := factors[0].missing() | factors[1].missing()).any():
@@ -152,7 +163,7 @@ def chisq_test(
                 RQuirkWarning,
             )
         elif counts.cells.ndim == 2:
-            counts = Counts(counts.cells.ravel(), [max(counts.axes, key=len)], counts.data_name)
+            counts = Counts(counts.cells.ravel(), [pd.RangeIndex(counts.cells.size)], "x", False)
         return _of_fit(counts, _probabilities(p, counts.cells.size, rescale_p), draws)
 
 
@@ -236,7 +247,7 @@ def mcnemar_test(x: Any, y: Any = None, *, correct: bool = True) -> HTest:
         >>> round(mcnemar_test([[794, 150], [86, 570]]).statistic, 3)
         16.818
     """
-    cells, _, data_name = counts_of(x, y, drop_unused_levels=False)
+    cells, _, data_name, _ = counts_of(x, y, drop_unused_levels=False)
     if cells.ndim != 2 or not 2 <= len(cells) == cells.shape[1]:
         shape = " x ".join(map(str, cells.shape))
         raise DataError(f"The table must be square, with at least two rows, not {shape}.")

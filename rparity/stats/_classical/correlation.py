@@ -6,38 +6,17 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rparity._core.arguments import choice, flag, strict
 from rparity._core.classical.moments import deviation_sum, mean
 from rparity._core.classical.samples import check_paired, columns_of, is_tabular
 from rparity._core.errors import ArgumentError, DataError, warn
 from rparity._core.values.arrays import Floats, Ints
-from rparity._core.values.format import format_numbers
-from rparity._core.values.layout import matrix_lines
+from rparity.stats._classical.printed import NumberMatrix
 from rparity.stats._classical.ranks import ranked
 
 METHODS = ("pearson", "kendall", "spearman")
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-
-
-class NumberMatrix(pd.DataFrame):
-    """A DataFrame of numbers that prints as R's matrix."""
-
-    @property
-    def _constructor(self) -> type["NumberMatrix"]:
-        return NumberMatrix
-
-    def __repr__(self) -> str:
-        if self.empty or not (self.dtypes == np.float64).all():
-            return super().__repr__()
-        rows, names = (
-            [pattern.format(k + 1) for k in range(len(axis))]
-            if isinstance(axis, pd.RangeIndex) and axis.start == 0
-            else list(map(str, axis))
-            for axis, pattern in zip(self.axes, ("[{},]", "[,{}]"), strict=True)
-        )
-        return "\n".join(matrix_lines(rows, names, list(map(format_numbers, self.to_numpy().T))))
 
 
 class _Column(NamedTuple):
@@ -181,7 +160,9 @@ def _pairwise(left: list[Floats], right: list[Floats], method: str, scaled: bool
             found[i, j] = found[j, i]
             continue
         pair = _rows_in_use([x, y], "na.or.complete")
-        if len(pair[0]) > 1:
+        if method != "pearson":
+            found[i, j] = associations(pair[:1], pair[1:], method, scaled)[0, 0]
+        elif len(pair[0]) > 1:
             first, second = (_prepared(values, method, one_pass=True) for values in pair)
             value = _covariance(first, second, method)
             if scaled:

@@ -14,20 +14,10 @@ from rparity._core.classical.samples import numbers_of, without_missing
 from rparity._core.errors import ArgumentError, DataError
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_numbers
-from rparity._core.values.layout import named_vector_lines
+from rparity.stats._classical.printed import NumberVector
 
 _PROBABILITY_SLACK = 100 * 2.0**-52
 _MOST_NAMES_FORMATTED_ALONE = 99
-
-
-class Quantiles(pd.Series):
-    """Quantiles by their percentages, which print as R's named vector."""
-
-    def __repr__(self) -> str:
-        if self.empty:
-            return "numeric(0)"
-        names = [str(name) for name in self.index]
-        return "\n".join(named_vector_lines(names, format_numbers(self)))
 
 
 @strict
@@ -62,8 +52,8 @@ def quantile(
     wanted = np.clip(wanted, 0, 1)
     found = sample_quantiles(_complete(x, na_rm), wanted, whole_number("type", type, 1, 9))
     if not flag("names", names):
-        return pd.Series(found)
-    return Quantiles(found, _percentages(100 * wanted, whole_number("digits", digits, 1, 22)))
+        return NumberVector(found)
+    return NumberVector(found, _percentages(100 * wanted, whole_number("digits", digits, 1, 22)))
 
 
 def _percentages(percents: Floats, digits: int) -> list[str]:

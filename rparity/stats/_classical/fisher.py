@@ -67,7 +67,7 @@ def fisher_test(
     """
     alternative, level = alternative_of(alternative), level_of(conf_level)
     null_ratio, _ = number("or_", or_, 0), number("workspace", workspace, 0)
-    counts, _, data_name = counts_of(x, y, drop_unused_levels=False)
+    counts, _, data_name, _ = counts_of(x, y, drop_unused_levels=False)
     if counts.ndim != 2 or min(counts.shape) < 2:
         raise DataError("x must be a table with at least 2 rows and 2 columns, or y must be given.")
     if counts.sum(dtype=float) > 2**53:

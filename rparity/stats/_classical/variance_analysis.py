@@ -14,6 +14,7 @@ from rparity._core.formula.contrasts import checked_contrasts
 from rparity._core.formula.design import check_contrasts
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import FunctionCall, walk
+from rparity._core.model.probe import Probe
 from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.linear.records import LM_TOLERANCE, Options
 from rparity._core.regression.significance import f_column, ratio
@@ -88,6 +89,10 @@ class Aov(Lm):
     def _renamed(self) -> Self:
         self._call = replace(self._call, function="aov")
         return self
+
+    def _probes(self) -> list[Probe]:
+        names = {"coefficient names": lambda: self.coef().index}
+        return [replace(p, ours=names.get(p.name, p.ours)) for p in super()._probes()]
 
     def _text(self) -> str:
         fit, sources = self._fit, _sources(self._fit)

@@ -292,7 +292,13 @@ class StudentT(Law):
         return peak - (df + 1) / 2 * np.log1p(x * x / df)
 
     def _tail(self, x: Floats, upper: bool, log: bool) -> Floats:
-        df = np.minimum(self.df, _AS_GOOD_AS_INFINITE)
+        if not (is_normal := self.df >= _AS_GOOD_AS_INFINITE).any():
+            return self._tail_by_beta(x, upper, log)
+        others = StudentT(np.where(is_normal, 1, self.df))._tail_by_beta(x, upper, log)
+        return np.where(is_normal, Normal(np.zeros(1), np.ones(1))._tail(x, upper, log), others)
+
+    def _tail_by_beta(self, x: Floats, upper: bool, log: bool) -> Floats:
+        df = self.df
         shares = 1 / (1 + x * x / df), 1 / (1 + df / (x * x))
         outside = beta_tail(*shares, df / 2, _HALF, False, log)
         if (far := np.abs(x) > _LARGEST_TO_SQUARE).any():
@@ -331,7 +337,11 @@ class FisherF(Law):
         return _log_beta_density(share, rest, a, b) + np.log(a / b) + 2 * np.log(rest)
 
     def _tail(self, x: Floats, upper: bool, log: bool) -> Floats:
-        return beta_tail(*self._as_beta(x), upper, log)
+        tails = beta_tail(*self._as_beta(x), upper, log)
+        if not (is_chi_squared := np.isinf(self.df2) & np.isfinite(self.df1)).any():
+            return tails
+        limit = Gamma(self.df1 / 2, 2 / self.df1)
+        return np.where(is_chi_squared, limit._tail(x, upper, log), tails)
 
     def _quantile(self, p: Floats, upper: bool) -> Floats:
         df1, df2 = self.df1, self.df2

@@ -263,9 +263,12 @@ def rpois(n: int, lambda_: ArrayLike) -> np.ndarray:
         >>> rpois(3, lambda_=2.5).tolist()
         [1, 2, 3]
     """
-    from rparity._core.random.discrete import fill_poisson
+    from rparity._core.random.discrete import fill_from_levels, fill_poisson, poisson_levels
 
-    return as_counts(draw(fill_poisson, n, lambda_=lambda_))
+    means = parameter_values("lambda_", lambda_)
+    if len(means) == 1 and (levels := poisson_levels(means[0])) is not None:
+        return as_counts(draw(lambda state, drawn: fill_from_levels(state, drawn, levels), n))
+    return as_counts(draw(fill_poisson, n, lambda_=means))
 
 
 @strict
