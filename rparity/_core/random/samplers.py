@@ -11,11 +11,20 @@ _MIDDLE_WORD = 397
 
 
 @helper
+def _twisted(word: int, following: int, distant: int) -> int:
+    joined = (word & 0x80000000) | (following & 0x7FFFFFFF)
+    return distant ^ (joined >> 1) ^ (0x9908B0DF & -(joined & 1))
+
+
+@helper
 def _twist(state: Ints) -> None:
-    for place in range(WORDS):
-        joined = (state[place] & 0x80000000) | (state[(place + 1) % WORDS] & 0x7FFFFFFF)
-        twisted = (joined >> 1) ^ (0x9908B0DF * (joined & 1))
-        state[place] = state[(place + _MIDDLE_WORD) % WORDS] ^ twisted
+    # Three stretches, so that no index wraps round within a loop.
+    turn = WORDS - _MIDDLE_WORD
+    for place in range(turn):
+        state[place] = _twisted(state[place], state[place + 1], state[place + _MIDDLE_WORD])
+    for place in range(turn, WORDS - 1):
+        state[place] = _twisted(state[place], state[place + 1], state[place - turn])
+    state[WORDS - 1] = _twisted(state[WORDS - 1], state[0], state[_MIDDLE_WORD - 1])
     state[NEXT_WORD] = 0
 
 

@@ -4,6 +4,7 @@ Do not use Numba's `overload`, whose implementations the cache's key cannot see.
 """
 
 import _signal as signal  # the public module spends 10 times as long on its enums
+import gc
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -13,6 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from rparity._core.runtime.kernel_cache import KernelCache
+from rparity._core.runtime.linking import HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,7 +42,8 @@ def helper(function: Function) -> Function:
 
     Calling it from Python crashes the interpreter.
     """
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    compile_ = numba.njit(**_OPTIONS, no_cpython_wrapper=True, pipeline_class=HelperCompiler)
+    return cast(Function, compile_(function))
 
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
@@ -56,6 +59,16 @@ class _Kernel(CPUDispatcher):
 
     Numba runs Python code to hand over an array or a named tuple, and crashes if that raises.
     """
+
+    def compile(self, sig: Any) -> Any:
+        # The compiler makes millions of objects, which the collector would search again and again.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         on_main_thread = threading.current_thread() is threading.main_thread()
