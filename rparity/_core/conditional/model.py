@@ -56,7 +56,7 @@ class ConditionalTree(Model):
     _fitted: Ints  # the position of each training row's leaf
     _index: pd.Index
     _rows: Ints  # the positions of the training rows in the data
-    _replay: Replay
+    _replayer: Replay
     _estimated: bool  # whether R's own p-values are random estimates
 
     @classmethod
@@ -69,7 +69,7 @@ class ConditionalTree(Model):
             _weights=training.response.weights,
             _index=frame.index,
             _rows=frame.rows,
-            _replay=frame.replay,
+            _replayer=frame.replay,
             **grown,
         )
 
@@ -158,7 +158,7 @@ class ConditionalTree(Model):
 
     def _new_columns(self, newdata: Any, variables: Iterable[int]) -> tuple[Columns, pd.Index]:
         labels = {variable: self._inputs[variable].label for variable in variables}
-        new = self._replay.on(newdata, labels.values())
+        new = self._replayer.on(newdata, labels.values())
         return {v: split_column(new.variables[label]) for v, label in labels.items()}, new.index
 
     def _condition(self, node: int) -> Condition:
