@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rparity import ArgumentError, DataError, RParityError, seeded, set_threads
+from rparity import ArgumentError, DataError, RParityError, RQuirkWarning, seeded, set_threads
 from rparity._core.model.engines import ENGINES
 from rparity._core.values.frames import as_data_frame
 from rparity.formula import model_frame
@@ -128,7 +128,11 @@ def test_data_that_cannot_be_fitted(engine):
         fitted(engine, data.rename(columns={"Age": "Sex"}))
     with pytest.raises(DataError, match="'Age' holds values of type 'list'"):
         fitted(engine, data.assign(Age=[[1]] * len(data)))
-    with pytest.raises(DataError, match="new level 'robot'"):
+    # As in R, naive Bayes does without an input whose level it has not seen.
+    expect, kind = (
+        (pytest.warns, RQuirkWarning) if engine == "naiveBayes" else (pytest.raises, DataError)
+    )
+    with expect(kind, match="new level 'robot'"):
         fitted(engine).predict(data.assign(Sex="robot"))
 
 

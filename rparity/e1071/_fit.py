@@ -32,6 +32,8 @@ def naiveBayes(
 ) -> NaiveBayes:
     """Fit a naive Bayes classifier: normal densities for numbers, and shares for factors.
 
+    The method is that of John and Langley (1995), Proceedings of UAI 11, 338-345.
+
     Args:
         formula: Such as "y ~ .", without interactions; or a data frame of inputs.
         data: A data frame, or a table of counts; after a data frame of inputs, the classes.
@@ -65,6 +67,10 @@ def naiveBayes(
     if frame.response.is_matrix or frame.response.missing().all():
         raise DataError(f"The response {frame.response_label} must be one column of classes.")
     classes = frame.response.as_factor()
+    if len(classes.levels) < 2:
+        raise DataError(
+            f"The response {frame.response_label} has only one class, {listing(classes.levels)}."
+        )
     inputs = [
         Conditional.of(frame.name(label), frame.variables[label], classes, laplace)
         for (label,) in frame.terms.terms

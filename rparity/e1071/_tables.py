@@ -44,7 +44,14 @@ class Conditional:
         counts = np.zeros((len(classes.levels) + 1, len(factor.levels) + 1))
         np.add.at(counts, (classes.values, factor.values), 1)
         counts = counts[:-1, :-1]  # missing values have the code -1
-        totals = counts.sum(axis=1, keepdims=True) + laplace * len(factor.levels)
+        is_text = values.kind == "character"
+        if is_text and laplace:
+            warn(
+                f"As in R, laplace is added to the counts of the text column {name} but not to "
+                "their total, so its shares sum to more than 1. Make it a factor.",
+                RQuirkWarning,
+            )
+        totals = counts.sum(axis=1, keepdims=True) + laplace * len(factor.levels) * (not is_text)
         return cls(name, factor.levels, ratio(counts + laplace, totals))
 
     def log_likelihoods(self, values: Vector, threshold: float, eps: float) -> Floats:

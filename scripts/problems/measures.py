@@ -45,7 +45,9 @@ def confusion(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
 def single(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     levels = list(d["truth"].cat.categories)
     names = {"sensitivity": "positive", "specificity": "negative", "posPredValue": "positive"}
-    names |= {"negPredValue": "negative"} | dict.fromkeys(["precision", "recall", "F_meas"], "relevant")
+    names |= {"negPredValue": "negative"} | dict.fromkeys(
+        ["precision", "recall", "F_meas"], "relevant"
+    )
     as_table = len(levels) > 2 or rng.random() < 0.3
 
     def probe(name: str) -> Probe:
@@ -69,17 +71,27 @@ def summaries(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     traditional = options | {"formula": "traditional"}
     return [
         numbers("numbers", f"postResample({r})", lambda: caret.postResample(x, y)),
-        numbers("classes", "postResample(d$guessed, d$truth)", lambda: caret.postResample(d["guessed"], d["truth"])),
+        numbers(
+            "classes",
+            "postResample(d$guessed, d$truth)",
+            lambda: caret.postResample(d["guessed"], d["truth"]),
+        ),
         numbers("RMSE", in_r("RMSE", r, **options), lambda: [caret.RMSE(x, y, **options)]),
         numbers("MAE", in_r("MAE", r, **options), lambda: [caret.MAE(x, y, **options)]),
         numbers("R2", in_r("R2", r, **options), lambda: [caret.R2(x, y, **options)]),
         numbers("other R2", in_r("R2", r, **traditional), lambda: [caret.R2(x, y, **traditional)]),
-        numbers("two", in_r("twoClassSummary", frame, lev=lev), lambda: caret.twoClassSummary(held_out, lev)),
+        numbers(
+            "two",
+            in_r("twoClassSummary", frame, lev=lev),
+            lambda: caret.twoClassSummary(held_out, lev),
+        ),
         numbers("loss", in_r("mnLogLoss", frame, lev=lev), lambda: caret.mnLogLoss(held_out, lev)),
     ]
 
 
-def some_curve(rng: np.random.Generator, d: pd.DataFrame, **options: object) -> tuple[str, proc.Roc]:
+def some_curve(
+    rng: np.random.Generator, d: pd.DataFrame, **options: object
+) -> tuple[str, proc.Roc]:
     formula = f"two ~ {rng.choice(SCORES)}"
     options |= some_options(rng, 0.25, direction=["<", ">"])
     return in_r("roc", formula, "d", **options), proc.roc(formula, d, quiet=True, **options)
@@ -108,7 +120,9 @@ def curve(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
 
     def points(name: str) -> Probe:
         wanted = places[name] | {"ret": "all"}
-        return numbers(name, in_r("coords", r, **wanted), lambda: ours.coords(**wanted), absolute=1e-12)
+        return numbers(
+            name, in_r("coords", r, **wanted), lambda: ours.coords(**wanted), absolute=1e-12
+        )
 
     return [
         text("print", r, lambda: ours),
@@ -134,7 +148,9 @@ def interval(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
 def comparison(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     shared = area_options(rng)
     (one, first), (other, second) = some_curve(rng, d, **shared), some_curve(rng, d, **shared)
-    options = bootstrap_options(rng) | some_options(rng, 0.3, paired=[False], alternative=["less", "greater"])
+    options = bootstrap_options(rng) | some_options(
+        rng, 0.3, paired=[False], alternative=["less", "greater"]
+    )
     r = in_r("roc.test", one, other, **options)
 
     def figures() -> list[float]:
@@ -148,7 +164,10 @@ def comparison(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
 
 
 def performance(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
-    score, truth = str(rng.choice(["chance", "number", "count"])), str(rng.choice(["two", "status"]))
+    score, truth = (
+        str(rng.choice(["chance", "number", "count"])),
+        str(rng.choice(["two", "status"])),
+    )
     if d[truth].nunique() < 2:
         truth = "two"
     ours, r = rocr.prediction(d[score], d[truth]), f"prediction(d${score}, d${truth})"
@@ -164,7 +183,9 @@ def performance(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
         code = in_r("performance", r, *map(repr, names), **given)
         values = np.hstack([*found.x_values, *found.y_values])
         return [
-            numbers(f"{names}", f"c({code}@x.values, {code}@y.values)", lambda: values, absolute=1e-13),
+            numbers(
+                f"{names}", f"c({code}@x.values, {code}@y.values)", lambda: values, absolute=1e-13
+            ),
             labels(f"title of {names}", f"{code}@y.name", lambda: [found.y_name]),
         ]
 

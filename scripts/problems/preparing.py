@@ -39,9 +39,14 @@ def columns_in_r(names: list[str]) -> str:
 
 def transformed(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     names = ["positive", "time", *some_inputs(rng, [*INPUTS, "same", "rare", "count", "word"])]
-    options = some_options(rng, 0.3, cutoff=[0.4], thresh=[0.7], rangeBounds=[[-1, 2.5]], pcaComp=[2])
+    options = some_options(
+        rng, 0.3, cutoff=[0.4], thresh=[0.7], rangeBounds=[[-1, 2.5]], pcaComp=[2]
+    )
     options["method"] = STEPS[rng.integers(len(STEPS))]
-    ours, r = caret.preProcess(d[names], **options), in_r("preProcess", columns_in_r(names), **options)
+    ours, r = (
+        caret.preProcess(d[names], **options),
+        in_r("preProcess", columns_in_r(names), **options),
+    )
     new, predicted = ours.predict(d[names]), f"predict({r}, {columns_in_r(names)})"
     # R's imputation turns a logical column with gaps into numbers, so both kinds are compared.
     kept = f"Filter(function(x) is.numeric(x) || is.logical(x), {predicted})"
@@ -61,8 +66,16 @@ def filtered(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     matrix = d[wide].corr().round(3)
     options = some_options(rng, 0.7, cutoff=[0.1, 0.3, 0.6], exact=[False]) | {"names": True}
     return [
-        numbers("metrics", in_r("nearZeroVar", columns_in_r(names), **cuts), lambda: caret.nearZeroVar(d[names], **cuts)),
-        labels("correlated", in_r("findCorrelation", f"round({correlations}, 3)", **options), lambda: caret.findCorrelation(matrix, **options).tolist()),
+        numbers(
+            "metrics",
+            in_r("nearZeroVar", columns_in_r(names), **cuts),
+            lambda: caret.nearZeroVar(d[names], **cuts),
+        ),
+        labels(
+            "correlated",
+            in_r("findCorrelation", f"round({correlations}, 3)", **options),
+            lambda: caret.findCorrelation(matrix, **options).tolist(),
+        ),
     ]
 
 

@@ -79,7 +79,9 @@ def other_parts(rng: np.random.Generator, data: pd.DataFrame, name: str) -> list
 def balanced(rng: np.random.Generator, data: pd.DataFrame, _: str) -> list[Probe]:
     function, y = str(rng.choice(["upSample", "downSample"])), data["word"]
     r = f"{function}(d['number'], factor(d$word), list = TRUE)$x"
-    return [with_stream("rows", r, lambda: getattr(caret, function)(data[["number"]], y)["number"], rng)]
+    return [
+        with_stream("rows", r, lambda: getattr(caret, function)(data[["number"]], y)["number"], rng)
+    ]
 
 
 def stratified(rng: np.random.Generator, name: str) -> dict:

@@ -108,5 +108,5 @@ def probes(model: Any) -> list[Probe]:
     if model._parameters.confusion is not None:
         found.append(text("confusion", "confusionMatrix(m)", model.confusionMatrix))
     if model.control.returnData:
-        found.append(text("varImp", "varImp(m)", model.varImp, noise=1e-9))
+        found.append(text("varImp", "varImp(m)", lambda: str(model.varImp()), noise=1e-9))
     return found

@@ -1,18 +1,48 @@
 """`train`'s three methods for rpart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from rparity._core.errors import FitError, RQuirkWarning, listing, warn
 from rparity._core.model.engines import ENGINES
 from rparity._core.model.model import Model
 from rparity._core.random.sampling import sample
+from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.vector import Vector
 from rparity.caret._train.methods import Candidate, Grid, Method, Predictor
 from rparity.caret._train.rows import OUTCOME, Rows
 
 _GREATEST_DEPTH = 30
+
+
+@dataclass(frozen=True, eq=False)
+class _AtNodes(Predictor):
+    """The fitted values of the nodes at which the rows stop."""
+
+    lines: Ints  # of the tree's `frame`
+
+    def predicted(self) -> Vector:
+        values, levels = self.model.frame["yval"].to_numpy()[self.lines], self.response.levels
+        return (
+            Vector("factor", values.astype(int) - 1, levels) if levels else Vector("double", values)
+        )
+
+    def probabilities(self) -> Floats:
+        # The class, the counts and the shares, which end at the last class that has rows.
+        values = self.model.frame.filter(like="yval2.V").to_numpy()
+        shares = values[self.lines, values.shape[1] // 2 + 1 :]
+        return np.pad(shares, [(0, 0), (0, len(self.response.levels) - shares.shape[1])])
+
+
+def _paths(ends: Ints, numbers: pd.Index) -> Ints:
+    """For each end, the lines of the nodes from the root to it, which then repeats."""
+    depths = np.frexp(ends)[1] - 1
+    ancestors = ends[:, None] >> np.maximum(depths[:, None] - np.arange(depths.max() + 1), 0)
+    return numbers.get_indexer(ancestors.ravel()).reshape(ancestors.shape)
 
 
 class Untuned(Method):
@@ -83,10 +113,18 @@ class ByComplexity(Untuned):
             return self._pilot[1].prune(candidate["cp"])
         return self._fitted(rows, **self._control(cp=0, xval=0)).prune(candidate["cp"])
 
-    def predictors(self, model: Model, job: list[Candidate]) -> Iterator[Predictor]:
-        """The tree as it is, and then pruned."""
-        yield Predictor(model)
-        yield from (Predictor(model.prune(self._cp(model, candidate))) for candidate in job[1:])
+    def predictors(self, whole: Predictor, job: list[Candidate]) -> list[Predictor]:
+        """The tree as it is, and then pruned. The rows go down it once for all."""
+        frame = whole.model.frame
+        ends, places = np.unique(whole.model._leaf(whole.x), return_inverse=True)
+        paths = _paths(ends, frame.index)
+        complexities = frame["complexity"].to_numpy()[paths]
+        complexities[:, -1] = -np.inf
+        found: list[Predictor] = []
+        for cp in [-np.inf, *(self._cp(whole.model, candidate) for candidate in job[1:])]:
+            stops = paths[np.arange(len(ends)), (complexities <= cp).argmax(axis=1)]
+            found.append(_AtNodes(whole.model, whole.x, whole.response, stops[places]))
+        return found
 
     def _cp(self, model: Model, candidate: Candidate) -> float:
         return candidate["cp"]

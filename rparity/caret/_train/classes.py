@@ -24,7 +24,6 @@ from rparity.caret._preparing.preprocess import PreProcess
 from rparity.caret._train.controls import ROW_LISTS, SUMMARIES, TrainControl
 from rparity.caret._train.from_r import parts_from_r
 from rparity.caret._train.grids import METHODS
-from rparity.caret._train.methods import Predictor
 from rparity.caret._train.probes import probes_of
 from rparity.caret._train.records import Observed, Parameters, Recipe, TrainCall
 from rparity.caret._train.resampling import with_labels
@@ -148,10 +147,11 @@ class Train(Model):
         response = self._parameters.response
         if wants_probabilities and not response.is_factor:
             raise ArgumentError("type='prob' needs classes, but this model is a regression.")
-        x, predictor = self._prepared(newdata, na_action), self._predictor()
+        x = self._prepared(newdata, na_action)
+        predictor = METHODS[self.method].predictor(self.finalModel, x, response)
         if wants_probabilities:
-            return pd.DataFrame(predictor.probabilities(x, response), x.index, self.levels)
-        predicted = predictor.response(x, response).values
+            return pd.DataFrame(predictor.probabilities(), x.index, self.levels)
+        predicted = predictor.predicted().values
         return pd.Series(response.categorical(predicted) if self.levels else predicted, x.index)
 
     def summary(self, **options: Any) -> Any:
@@ -300,9 +300,6 @@ class Train(Model):
                     RQuirkWarning,
                 )
         return x if estimates is None else estimates.applied(x)
-
-    def _predictor(self) -> Predictor:
-        return METHODS[self.method]({}).predictor(self.finalModel)
 
     def _text(self) -> str:
         return train_text(self._parameters)

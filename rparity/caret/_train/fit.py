@@ -57,6 +57,7 @@ def train(
 ) -> Train:
     """Score candidate settings of a model on resamples, and fit the best to all rows.
 
+    The method is that of Kuhn (2008), Journal of Statistical Software 28(5).
     As in R, it reseeds the random stream. The fits run on threads, or on the backend that
     `joblib.parallel_config` sets, such as a Dask cluster; the answer is the same.
 

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,37 +29,29 @@ _MOST_BOOSTING_STEPS = 11
 _LEAST_COLUMNS_FOR_LOG_GRID = 500
 
 
+@dataclass(frozen=True, eq=False)
 class Predictor:
-    """A fitted model, as one candidate uses it."""
+    """What a fitted model, as one candidate uses it, predicts for the rows `x`."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    model: Model
+    x: pd.DataFrame
+    response: Vector  # which gives the levels
 
-    def classes(self, x: pd.DataFrame, response: Vector) -> Vector:
-        """The predicted classes, with the response's levels."""
-        return _with_levels_of(response, self.model._predicted_class(x))
+    def predicted(self) -> Vector:
+        """Classes with the response's levels, or numbers."""
+        if not self.response.is_factor:
+            return Vector("double", self.model._value(self.x).to_numpy(dtype=float))
+        return self._with_levels(self.model._predicted_class(self.x))
 
-    def probabilities(self, x: pd.DataFrame, response: Vector) -> Floats:
+    def probabilities(self) -> Floats:
         """A column for each level of the response."""
-        return _by_level(response, self.model._probabilities(x))
+        return self._by_level(self.model._probabilities(self.x))
 
-    def values(self, x: pd.DataFrame) -> Floats:
-        """The predicted numbers."""
-        return self.model._value(x).to_numpy(dtype=float)
+    def _with_levels(self, classes: pd.Series) -> Vector:
+        return as_vector(classes, "the prediction").as_factor().with_levels(self.response.levels)
 
-    def response(self, x: pd.DataFrame, response: Vector) -> Vector:
-        """Classes or numbers, whichever the response is."""
-        return self.classes(x, response) if response.is_factor else Vector("double", self.values(x))
-
-
-def _with_levels_of(response: Vector, predicted: pd.Series) -> Vector:
-    return as_vector(predicted, "the prediction").as_factor().with_levels(response.levels)
-
-
-def _by_level(response: Vector, probabilities: pd.DataFrame) -> Floats:
-    return probabilities.reindex(columns=list(response.levels), fill_value=0.0).to_numpy(
-        dtype=float
-    )
+    def _by_level(self, shares: pd.DataFrame) -> Floats:
+        return shares.reindex(columns=[*self.response.levels], fill_value=0).to_numpy(dtype=float)
 
 
 class Method:
@@ -72,6 +65,7 @@ class Method:
     parameters: ClassVar[tuple[str, ...]] = ("parameter",)
     control_argument: ClassVar[str | None] = None
     takes_weights: ClassVar[bool] = True
+    predictor: ClassVar[type[Predictor]] = Predictor
 
     def __init__(self, arguments: Mapping[str, Any]) -> None:
         self.arguments = dict(arguments)
@@ -138,13 +132,9 @@ class Method:
         """The model of the winner."""
         return self.fit(rows, candidate)
 
-    def predictor(self, model: Model) -> Predictor:
-        """How a model predicts."""
-        return Predictor(model)
-
-    def predictors(self, model: Model, job: list[Candidate]) -> Iterator[Predictor]:
-        """How a job's model predicts for each of its candidates."""
-        yield self.predictor(model)
+    def predictors(self, whole: Predictor, job: list[Candidate]) -> list[Predictor]:
+        """One for each candidate of a job, from that of its model."""
+        return [whole]
 
     def _fitted(self, rows: Rows, right: str = ".", **changes: Any) -> Model:
         arguments = self._with_weights(rows) | self.arguments | changes
@@ -209,16 +199,15 @@ class CtreeByDepth(Ctree):
         return tuple(candidate.values())
 
 
+@dataclass(frozen=True, eq=False)
 class _FewerTrials(Predictor):
-    def __init__(self, model: Model, trials: int) -> None:
-        super().__init__(model)
-        self._trials = min(trials, int(model.trials["Actual"]))
+    trials: int
 
-    def classes(self, x: pd.DataFrame, response: Vector) -> Vector:
-        return _with_levels_of(response, self.model.predict(x, trials=self._trials))
+    def predicted(self) -> Vector:
+        return self._with_levels(self.model.predict(self.x, trials=self.trials))
 
-    def probabilities(self, x: pd.DataFrame, response: Vector) -> Floats:
-        return _by_level(response, self.model.predict(x, "prob", trials=self._trials))
+    def probabilities(self) -> Floats:
+        return self._by_level(self.model.predict(self.x, "prob", trials=self.trials))
 
 
 class C50(Method):
@@ -267,9 +256,10 @@ class C50(Method):
         chosen |= self._with_weights(rows) | self._control(winnow=candidate["winnow"])
         return ENGINES[self.engine].fit(rows.x, rows.response, **self.arguments | chosen)
 
-    def predictors(self, model: Model, job: list[Candidate]) -> Iterator[Predictor]:
-        """Each uses its own number of trials."""
-        return (_FewerTrials(model, int(candidate["trials"])) for candidate in job)
+    def predictors(self, whole: Predictor, job: list[Candidate]) -> list[Predictor]:
+        """Each uses its own number of trials, if boosting got so far."""
+        counts = [int(min(each["trials"], whole.model.trials["Actual"])) for each in job]
+        return [_FewerTrials(whole.model, whole.x, whole.response, count) for count in counts]
 
 
 class Level(str):
@@ -292,16 +282,20 @@ def _kind_of_c50(candidate: Candidate) -> Any:
 
 
 class _ByThreshold(Predictor):
-    def classes(self, x: pd.DataFrame, response: Vector) -> Vector:
-        chances = self.values(x)
-        return Vector("factor", np.where(np.isnan(chances), -1, chances >= 0.5), response.levels)
+    """The second class from a probability of one half up."""
 
-    def probabilities(self, x: pd.DataFrame, response: Vector) -> Floats:
-        chances = self.values(x)
+    def predicted(self) -> Vector:
+        values, levels = self._values(), self.response.levels
+        if not levels:
+            return Vector("double", values)
+        return Vector("factor", np.where(np.isnan(values), -1, values >= 0.5), levels)
+
+    def probabilities(self) -> Floats:
+        chances = self._values()
         return np.column_stack([1 - chances, chances])
 
-    def values(self, x: pd.DataFrame) -> Floats:
-        return self.model.predict(x, type="response").to_numpy(dtype=float)
+    def _values(self) -> Floats:
+        return self.model.predict(self.x, type="response").to_numpy(dtype=float)
 
 
 class Glm(Method):
@@ -309,6 +303,7 @@ class Glm(Method):
 
     title = "Generalized Linear Model"
     engine = "glm"
+    predictor = _ByThreshold
 
     def check(self, rows: Rows) -> None:
         """It has at most two classes."""
@@ -319,10 +314,6 @@ class Glm(Method):
         """The family follows from the response, unless it is given."""
         usual = "binomial" if rows.y.is_factor else "gaussian"
         return self._fitted(rows, family=self.arguments.get("family", usual))
-
-    def predictor(self, model: Model) -> Predictor:
-        """The second class from a probability of one half up."""
-        return _ByThreshold(model)
 
 
 class Lm(Method):

@@ -71,6 +71,10 @@ class Experiment:
     scores_each: bool = True
     rows_first: bool = False  # whether `rowIndex` precedes the probabilities
 
+    def __sizeof__(self) -> int:
+        """By this Dask knows to send the data to a worker once, and not with each task."""
+        return int(self.rows.x.memory_usage().sum())
+
     def prepared(self, rows: Rows) -> tuple[Rows, Estimates | None]:
         """The rows of one fit, sampled and then pre-processed."""
         if self.sampling:
@@ -102,14 +106,12 @@ class Experiment:
         if not len(training) or not len(held_out):
             raise DataError("The resample leaves no rows to fit, or none to score.")
         rows, estimates = self.prepared(self.rows.take(training))
-        predictors = list(self.method.predictors(self.method.fit(rows, job[0]), job))
-        x, y = self.rows.x.take(held_out), self.rows.y
-        x = estimates.applied(x) if estimates else x
-        predicted = [each.response(x, y) for each in predictors]
-        chances = [
-            each.probabilities(x, y) if self.with_probabilities else None for each in predictors
+        model, x = self.method.fit(rows, job[0]), self.rows.x.take(held_out)
+        whole = self.method.predictor(model, estimates.applied(x) if estimates else x, self.rows.y)
+        return [
+            HeldOut(held_out, p.predicted(), p.probabilities() if self.with_probabilities else None)
+            for p in self.method.predictors(whole, job)
         ]
-        return [HeldOut(held_out, *pair) for pair in zip(predicted, chances, strict=True)]
 
     def _blank(self, rows: Ints) -> HeldOut:
         y = self.rows.y

@@ -125,7 +125,8 @@ def prediction_table(
 
     chosen = {n: repeated([plain(o.candidate)[n] for o in outcomes]) for n in outcomes[0].candidate}
     columns = experiment.columns(HeldOut.joined(parts))
-    columns = chosen | columns if only else columns | chosen
+    leading = {name: chosen[name] for name in experiment.method.parameters} if only else {}
+    columns = leading | columns | chosen
     if experiment.scores_each:
         columns["Resample"] = repeated([outcome.resample for outcome in outcomes])
     if only:

@@ -174,11 +174,11 @@ def _outcomes(
 ) -> list[Outcome]:
     """In the order resample, job, candidate."""
     tasks = [
-        (split, job, _seeded(seed))
+        (experiment, split, job, _seeded(seed))
         for split, own in zip(splits, seeds, strict=False)
         for job, seed in zip(jobs, own, strict=False)
     ]
-    run = experiment.run_out_of_bag if control.scheme == "oob" else experiment.run
+    run = Experiment.run_out_of_bag if control.scheme == "oob" else Experiment.run
     cells = math.inf if experiment.name == "rf" else experiment.rows.x.size
     outcomes = []
     for found in in_parallel(run, tasks, cells, control.allowParallel):
