@@ -57,11 +57,6 @@ ENGINES = {
     "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",)),
     "multinom": Engine("nnet", "multinom", None, "Multinom", "nnet", ("multinom",)),
     # Survival
-    "coxph": Engine("survival", "coxph", "coxph_control", "Coxph", "survival", ("coxph",)),
-    "clogit": Engine("survival", "clogit", "coxph_control", "Clogit", "survival", ("clogit",)),
-    "survreg": Engine(
-        "survival", "survreg", "survreg_control", "Survreg", "survival", ("survreg",)
-    ),
     # Others
     "naiveBayes": Engine("e1071", "naiveBayes", None, "NaiveBayes", "e1071", ("naiveBayes",)),
     "train": Engine("caret", "train", None, "Train", "caret", ("train",), in_fit=False),

@@ -1,0 +1,1 @@
+"""Survival curves: Kaplan and Meier's, and what all curves can do."""
