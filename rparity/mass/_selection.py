@@ -1,15 +1,12 @@
 """MASS's functions for choosing terms, which take any regression."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from rparity._core.arguments import flag, strict
-from rparity._core.errors import ArgumentError
-from rparity._core.regression.model import Regression
+from rparity._core.regression.model import AnyRegression, Regression, checked_regression
 from rparity._core.regression.scope import to_add, to_drop
 from rparity._core.regression.tables import Anova
-
-AnyRegression = TypeVar("AnyRegression", bound=Regression)
 
 
 @strict
@@ -47,7 +44,7 @@ def stepAIC(
         >>> stepAIC(lm("mpg ~ wt + drat + qsec", datasets.mtcars()), trace=False).formula()
         'mpg ~ wt + qsec'
     """
-    return _checked(object).stepAIC(
+    return checked_regression("object", object).stepAIC(
         scope, scale=scale, direction=direction, trace=trace, steps=steps, k=k, test=test
     )
 
@@ -81,7 +78,7 @@ def dropterm(
         >>> dropterm(lm("mpg ~ wt + drat", datasets.mtcars()), sorted=True).table.index.tolist()
         ['drat', '<none>', 'wt']
     """
-    criterion = _checked(object)._criterion("dropterm", scale, k, test)
+    criterion = checked_regression("object", object)._criterion("dropterm", scale, k, test)
     table = object._changed_terms("-", to_drop(object._terms, scope), criterion)
     return table._by_criterion() if flag("sorted", sorted) else table
 
@@ -115,12 +112,6 @@ def addterm(
         >>> addterm(lm("mpg ~ wt", datasets.mtcars()), "~ . + hp")["AIC"].round(1).tolist()
         [73.2, 63.8]
     """
-    criterion = _checked(object)._criterion("addterm", scale, k, test)
+    criterion = checked_regression("object", object)._criterion("addterm", scale, k, test)
     table = object._changed_terms("+", to_add(object._terms, scope), criterion)
     return table._by_criterion() if flag("sorted", sorted) else table
-
-
-def _checked(model: AnyRegression) -> AnyRegression:
-    if not isinstance(model, Regression):
-        raise ArgumentError(f"object must be a fitted regression, not a {type(model).__name__}.")
-    return model

@@ -95,7 +95,7 @@ def row_values(name: str, value: Any, data: pd.DataFrame) -> RowValues:
         return _rows_labelled(value, data.index)
     vector = _copied(as_vector(value, name))
     if isinstance(value, pd.Series) and (name != "subset" or vector.kind == "logical"):
-        _check_same_order(name, value.index, data.index)
+        check_same_order(name, value.index, data.index)
     return vector
 
 
@@ -108,8 +108,8 @@ def _rows_labelled(labels: pd.Index, index: pd.Index) -> Vector:
     return Vector("integer", positions + 1.0)
 
 
-def _check_same_order(name: str, labels: pd.Index, index: pd.Index) -> None:
-    # R pairs by position and pandas by label, so a shuffled Series could mean either.
+def check_same_order(name: str, labels: pd.Index, index: pd.Index) -> None:
+    """R pairs by position and pandas by label, so a shuffled Series could mean either."""
     if len(labels) == len(index) and not labels.equals(index) and labels.isin(index).all():
         raise DataError(
             f"{name} has the data's index in another order. Pass {name}.loc[data.index] to pair "

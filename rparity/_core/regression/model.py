@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self, overload
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import flag, number, whole_number
-from rparity._core.errors import warn
+from rparity._core.errors import ArgumentError, warn
 from rparity._core.formula.deparse import r_code, variable_name
 from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.quote import call_of
@@ -22,6 +22,8 @@ from rparity._core.regression.single_terms import by_refitting
 from rparity._core.regression.step import Search, stepwise
 from rparity._core.regression.tables import Anova, FrameTable
 
+AnyRegression = TypeVar("AnyRegression", bound="Regression")
+
 _SEARCH_DEFAULTS = {"scope": None, "scale": 0, "direction": None, "steps": 1000, "k": 2}
 _SEARCH_PACKAGES = {"step": None, "stepAIC": "MASS"}
 
@@ -32,7 +34,7 @@ class Regression(RegressionProtocol):
     @property
     def coefficients(self) -> pd.Series:
         """The estimates; that of an aliased column is NaN."""
-        return self._estimates()[self._assign() != ANCILLARY]
+        return self._slopes()
 
     @property
     def xlevels(self) -> dict[str, list[str]]:
@@ -262,6 +264,13 @@ class Regression(RegressionProtocol):
         )
         parameters = replace(last._parameters, selection=selection)
         return type(self)(call, parameters, last._observed, last._training)
+
+
+def checked_regression(name: str, model: AnyRegression) -> AnyRegression:
+    """An argument that must be a fitted regression."""
+    if not isinstance(model, Regression):
+        raise ArgumentError(f"{name} must be a fitted regression, not a {type(model).__name__}.")
+    return model
 
 
 def _scope_in_r(scope: Any) -> Any:

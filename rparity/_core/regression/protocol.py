@@ -146,10 +146,18 @@ class RegressionProtocol(Model):
         return self._covariance()[np.ix_(known, known)] * self._parameters.inputs.rows
 
     def _leverages(self) -> Floats:
-        """The diagonal of the hat matrix."""
+        """The diagonal of the hat matrix, for the rows that have weight."""
         raise self._lacks("leverages")
 
+    def _rows_without_weight(self) -> int:
+        """How many of the rows used the bread does not count."""
+        return 0
+
     # Helpers
+
+    def _slopes(self) -> pd.Series:
+        """The `_estimates` that belong to a column of the model matrix."""
+        return self._estimates()[self._assign() != ANCILLARY]
 
     def _formula_lines(self) -> list[str]:
         """The formula as R's headings wrap it, with the dot written out."""

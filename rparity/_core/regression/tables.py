@@ -16,7 +16,7 @@ Column = Sequence[float | None]
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _LEGEND = ["---", "Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"]
-_NOT_ZAPPED = ("F", "F value", "Chisq")
+_NOT_ZAPPED = ("F", "F value", "F values", "Chisq")
 
 
 class Anova(Printout):

@@ -163,7 +163,10 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         return float(np.sum((fit.observed.residuals * weights) ** 2) / weights.sum())
 
     def _leverages(self) -> Floats:
-        return Influence(self._fit).hat
+        return Influence(self._fit).hat[self._fit.has_weight]
+
+    def _rows_without_weight(self) -> int:
+        return self._fit.inputs.rows - self._fit.count
 
     def _fits_with(self, others: Sequence[Any]) -> list[Fit]:
         return [model._fit for model in self._with_others(others, LinearModel)]

@@ -10,7 +10,7 @@ from rparity._core.formula.model_matrix import labelled_matrix
 from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.linear.fit import Fit
 from rparity._core.regression.protocol import RegressionProtocol
-from rparity._core.regression.robust import HC_TYPES, heteroskedastic_covariance
+from rparity._core.regression.robust import heteroskedastic_meat, sandwiched
 
 _FAMILIES = {
     "binomial": sm.families.Binomial,
@@ -62,8 +62,9 @@ def as_statsmodels(source: RegressionProtocol, fit: Fit, options: dict[str, Any]
     }
     result = model.fit(**as_in_r | options)
     # statsmodels gives a glm HC0 under all four names, and from another information matrix.
-    if (kind := str(options.get("cov_type")).upper()) in HC_TYPES:
-        result._results.cov_params_default = heteroskedastic_covariance(source, kind)
+    if (kind := str(options.get("cov_type")).upper()) in ("HC0", "HC1", "HC2", "HC3"):
+        meat = heteroskedastic_meat(source, source._scores()[used], kind)
+        result._results.cov_params_default = sandwiched(source, meat, fit.count)
     return result
 
 
