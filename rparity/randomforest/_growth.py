@@ -52,7 +52,8 @@ class Growth:
         if not (x != x[0]).any():
             raise DataError("Every input is constant, so no tree can split.")
         self._settings, self._synthetic = settings, synthetic
-        self._inputs = Inputs(x.T.copy(), x, levels, np.zeros(x.T.shape, np.uint32))
+        self._inputs = Inputs(x.T.copy(), x, levels, np.zeros(x.T.shape, np.uint32), levels.copy())
+        self._shares_ranks = False
         sample_size = int(settings.sampling.sizes.sum())
         self._room = Workspace.of(self._inputs, sample_size, settings.limits.most_nodes)
         slots = len(levels), len(settings.cutoff) + 1
@@ -70,7 +71,8 @@ class Growth:
             class_forest.Poll.of(rows, np.nan_to_num(labels, nan=NONE), count, settings.ntree)
             for rows, labels in ((self._inputs.rows, y), test)
         ]
-        classes = Classes.of(y, settings.class_weights, self._inputs, settings.limits.most_nodes)
+        classes = Classes.of(y, settings.class_weights, self._inputs, self._room)
+        self._shares_ranks = len(classes.counts.by_row) > 0
         task = class_forest.ClassTask(classes, settings.cutoff, *polls)
         errors = [poll.errors for poll in polls[: 1 + test.is_labelled]]
         trace = functools.partial(_text.class_trace, errors)
@@ -128,7 +130,7 @@ class Growth:
                 if self._synthetic:
                     class_forest.make_synthetic_rows(inputs, state)
                 if self._synthetic or not done:
-                    rank_inputs(inputs, room)
+                    rank_inputs(inputs, room, self._shares_ranks)
                 done = kernel(
                     *(self.trees, done, done + 1 if self._synthetic else last, inputs, task),
                     *(settings.sampling, settings.limits, self.importance, self.inbag),

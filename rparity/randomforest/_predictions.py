@@ -7,6 +7,7 @@ import numpy as np
 from rparity._core.errors import DataError
 from rparity._core.random.stream import current_stream
 from rparity._core.runtime.job import Job
+from rparity._core.runtime.marks import Rows
 from rparity._core.runtime.room import machine_memory
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.randomforest._kernels.records import Trees
@@ -19,22 +20,28 @@ _COPIES_OF_PROXIMITY = 3
 def totals(trees: Trees, levels: Ints, x: Floats, class_count: int) -> Floats:
     """Each row's votes by class or, without classes, the sum of its values in one column."""
     found = np.zeros((len(x), max(class_count, 1)))
-    _in_blocks(lambda b: add_up(trees, levels, x[b], class_count > 0, found[b]), len(x), trees)
+    _in_blocks(
+        lambda rows, ends: add_up(trees, ends, class_count > 0, found[rows]), trees, levels, x
+    )
     return found
 
 
 def leaves(trees: Trees, levels: Ints, x: Floats) -> Ints:
     """For each row and tree, the position of the leaf within the tree."""
     found = np.empty((len(x), trees.size), np.int32)
-    _in_blocks(lambda block: find_leaves(trees, levels, x[block], found[block]), len(x), trees)
+    _in_blocks(lambda rows, ends: np.copyto(found[rows], ends.T), trees, levels, x)
     return found
 
 
-def _in_blocks(task: Callable[[slice], None], rows: int, trees: Trees) -> None:
-    step = max(1000, _WORK_PER_BLOCK // trees.size)
+def _in_blocks(use: Callable[[slice, Rows], None], trees: Trees, levels: Ints, x: Floats) -> None:
+    """Hand over the leaves of some rows at a time, with a row for each tree."""
+    rows, step = len(x), max(2000, _WORK_PER_BLOCK // max(trees.size, 100))
 
     def run(start: int) -> None:
-        task(slice(start, start + step))
+        block = x[start : start + step]
+        ends = np.empty((trees.size, len(block)), np.uint32)
+        find_leaves(trees, levels, block, np.empty(len(block), np.uint32), ends)
+        use(slice(start, start + step), ends)
         job.advance(step)
 
     with Job("predict", rows, brief=rows <= step) as job:

@@ -63,8 +63,9 @@ class Job:
         """Run `task` on each item, on threads; the results keep the items' order.
 
         A task has the caller's random stream. Several that draw need a `private_stream` each.
+        Within a task, the items run on its own thread.
         """
-        if self._brief:
+        if self._brief or threading.get_ident() != self._owner:
             return [task(item) for item in items]
         self._pool = self._pool or ThreadPoolExecutor(thread_count(), "rparity")
         futures = [self._pool.submit(contextvars.copy_context().run, task, item) for item in items]

@@ -9,8 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Floats
-from rparity.c50._kernels.tree import NO_BRANCH, Record, Records, Rows, Singles, Tree, branch_of
+from rparity._core.values.arrays import Bools, Floats
+from rparity.c50._kernels.tree import (
+    ABOVE,
+    BELOW,
+    NO_BRANCH,
+    THRESHOLD,
+    Record,
+    Records,
+    Rows,
+    Singles,
+    Tree,
+    branch_of,
+)
 
 # The stages of a visit.
 ARRIVED, TESTED, BRANCHING, JUDGING = range(4)
@@ -25,6 +36,7 @@ VISIT = np.dtype(
         ("start", "i8"),  # the node's part of the rows
         ("end", "i8"),
         ("counted", "i8"),  # whether rows are counted in place of summing their weights
+        ("is_listed", "i8"),  # growth's: whether the lists hold these rows
         ("label", "i8"),
         ("weight", "f4"),
         ("leaf_error", "f4"),
@@ -48,11 +60,15 @@ class Descent(NamedTuple):
     """The cases, and where they stand."""
 
     values: Singles
+    has_missing: Bools  # for each predictor
     classes: Rows
     weights: Singles
+    are_whole: Bools  # one flag: every weight is still 1, and need not be read
     multipliers: Singles  # the two classes' under two-class costs, and otherwise empty
     rows: Rows
     spare: Rows
+    ways: Rows  # beside `spare`: 0 if the row lacks the tested value, or its branch plus 1
+    places: Rows  # for each way
     totals: Floats  # the class weights that `weigh` found last
     path: Records
 
@@ -67,12 +83,17 @@ def begin(descent: Descent, count: int, *, counted: bool, purpose: int = 0) -> N
 @helper
 def weigh(visit: Record, descent: Descent) -> None:
     """Find the class weights of a visit's rows, and its weight, class and error as a leaf."""
-    totals = descent.totals
-    for label in range(len(totals)):
-        totals[label] = 0.0
-    for place in range(visit.start, visit.end):
-        row = descent.rows[place]
-        totals[descent.classes[row]] += descent.weights[row]
+    totals, rows = descent.totals, descent.rows[visit.start : visit.end]
+    if descent.are_whole[0] and len(totals) == 2:
+        seconds = 0
+        for row in rows:
+            seconds += descent.classes[row]
+        totals[0], totals[1] = len(rows) - seconds, seconds
+    else:
+        for label in range(len(totals)):
+            totals[label] = 0.0
+        for row in rows:
+            totals[descent.classes[row]] += descent.weights[row]
     visit.weight = visit.label = 0
     for label in range(len(totals)):
         visit.weight += totals[label]
@@ -93,31 +114,14 @@ def record(visit: Record, tree: Tree, totals: Floats) -> None:
 @helper
 def divide(visit: Record, tree: Tree, descent: Descent) -> None:
     """Sort a visit's rows by branch, after those that lack the tested value."""
-    nodes, routes, rows, spare = tree.nodes, tree.routes, descent.rows, descent.spare
-    node = nodes[visit.node]
-    column = descent.values[node.predictor]
-    for child in range(node.first, node.first + node.branches):
-        nodes[child].end = 0
+    node = tree.nodes[visit.node]
     visit.predictor, visit.missing = node.predictor, 0
-    for place in range(visit.start, visit.end):
-        spare[place] = rows[place]
-        branch = branch_of(node, routes, column[rows[place]])
-        if branch == NO_BRANCH:
-            visit.missing += 1
-        else:
-            nodes[node.first + branch].end += 1
-    front, start = visit.start, visit.start + visit.missing
-    for child in range(node.first, node.first + node.branches):
-        nodes[child].end, start = start, start + nodes[child].end
-    for place in range(visit.start, visit.end):
-        branch = branch_of(node, routes, column[spare[place]])
-        if branch == NO_BRANCH:
-            rows[front] = spare[place]
-            front += 1
-        else:
-            rows[nodes[node.first + branch].end] = spare[place]
-            nodes[node.first + branch].end += 1
-
+    if node.kind == THRESHOLD and not descent.has_missing[node.predictor]:
+        _sort_by_side(visit, tree.nodes, descent)
+    else:
+        _sort_by_branch(visit, tree, descent)
+    descent.are_whole[0] &= not visit.missing
+    front = visit.start + visit.missing
     visit.stage, visit.cursor, visit.branch, visit.tree_error = BRANCHING, visit.start, -1, 0
     visit.missing_weight = (
         visit.missing if visit.counted else weight_of(descent, visit.start, front)
@@ -125,6 +129,41 @@ def divide(visit: Record, tree: Tree, descent: Descent) -> None:
     visit.known_weight = visit.weight - visit.missing_weight
     if visit.missing and len(descent.multipliers):
         visit.known_weight = plain_weight_of(descent, front, visit.end)
+
+
+@helper
+def _sort_by_side(visit: Record, nodes: Records, descent: Descent) -> None:
+    node, rows, spare = nodes[visit.node], descent.rows[visit.start : visit.end], descent.spare
+    column, cut = descent.values[node.predictor], node.cut
+    below = above = np.uint64(0)
+    for row in rows:
+        rows[below] = spare[above] = row
+        above += np.uint64(column[row] > cut)
+        below += np.uint64(column[row] <= cut)
+    for place in range(above):
+        rows[below + place] = spare[place]
+    nodes[node.first].end, nodes[node.first + ABOVE].end = visit.start, visit.end
+    nodes[node.first + BELOW].end = visit.start + np.int64(below)
+
+
+@helper
+def _sort_by_branch(visit: Record, tree: Tree, descent: Descent) -> None:
+    node, rows, spare = tree.nodes[visit.node], descent.rows[visit.start : visit.end], descent.spare
+    column, ways, places = descent.values[node.predictor], descent.ways, descent.places
+    for way in range(node.branches + 1):
+        places[way] = 0
+    for place in range(len(rows)):
+        spare[place] = rows[place]
+        ways[place] = branch_of(node, tree.routes, column[rows[place]]) - NO_BRANCH
+        places[ways[place]] += 1
+    visit.missing, end = places[0], 0
+    for way in range(node.branches + 1):
+        places[way], end = end, end + places[way]
+        if way:
+            tree.nodes[node.first + way + NO_BRANCH].end = visit.start + end
+    for place in range(len(rows)):
+        rows[places[ways[place]]] = spare[place]
+        places[ways[place]] += 1
 
 
 @helper
@@ -153,6 +192,7 @@ def enter_next_branch(tree: Tree, descent: Descent, depth: int, least_weight: fl
     below = descent.path[depth + 1]
     below.node, below.stage, below.purpose = node.first + visit.branch, ARRIVED, visit.purpose
     below.start, below.end, below.counted = visit.cursor, end, counted
+    below.is_listed = visit.is_listed
     return True
 
 
@@ -174,6 +214,8 @@ def _leave_branch(visit: Record, descent: Descent, end: int) -> None:
 @helper
 def weight_of(descent: Descent, start: int, end: int) -> np.float32:
     """The weight of some of the rows."""
+    if descent.are_whole[0]:
+        return np.float32(end - start)
     total = 0.0
     for place in range(start, end):
         total += descent.weights[descent.rows[place]]

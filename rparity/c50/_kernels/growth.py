@@ -19,6 +19,7 @@ from rparity.c50._kernels.descent import (
     record,
     weigh,
 )
+from rparity.c50._kernels.lists import deal_lists
 from rparity.c50._kernels.offers import NUMERIC, SEPARATE
 from rparity.c50._kernels.tests import NO_TEST, Limits, Search, best_predictor, check_search
 from rparity.c50._kernels.tree import (
@@ -61,11 +62,15 @@ class Grower:
         self.tree = Tree(np.zeros(room, NODE), class_weights, np.zeros(room, np.int32))
         self.descent = Descent(
             values=cases.values,
+            has_missing=cases.has_missing,
             classes=cases.classes.astype(np.uint32),
             weights=weights,
+            are_whole=np.array([(weights == 1).all()]),
             multipliers=multipliers,
             rows=rows,
-            spare=rows.copy(),
+            spare=np.empty_like(rows),
+            ways=np.empty_like(rows),
+            places=np.empty(self._widest + 1, np.uint32),
             totals=np.zeros(cases.class_count),
             path=np.zeros(room, VISIT),
         )
@@ -144,6 +149,7 @@ def _grow(
         if visit.stage == TESTED:
             _sprout(node, tree.nodes, used)
             divide(visit, tree, descent)
+            deal_lists(visit, tree.nodes, descent, search.offers, search.lists)
             _hold_back_light_cases(visit, descent, node.branches)
         if node.kind != LEAF:
             if enter_next_branch(tree, descent, depth, LEAST_WEIGHT):

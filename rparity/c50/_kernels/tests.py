@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rparity._core.errors import DataError
+from rparity._core.runtime.job import Job
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Bools
 from rparity.c50._kernels.descent import Descent
 from rparity.c50._kernels.groups import MOST_BLOCKS, Blocks, new_blocks, offer_groups
 from rparity.c50._kernels.information import compiled_lg, fill_products, information
+from rparity.c50._kernels.lists import Lists, make_lists
 from rparity.c50._kernels.offers import (
     ABANDONED,
     EXCLUDED,
@@ -19,7 +21,7 @@ from rparity.c50._kernels.offers import (
     ORDERED,
     SEPARATE,
 )
-from rparity.c50._kernels.thresholds import Scan, new_scan, offer_threshold
+from rparity.c50._kernels.thresholds import Scan, offer_threshold
 from rparity.c50._kernels.tree import NEGLIGIBLE, Record, Records
 from rparity.c50._kernels.values import Table, new_table, offer_each_value, offer_ranges, tabulate
 from rparity.c50._training.cases import Attribute, Cases
@@ -31,6 +33,7 @@ class Search(NamedTuple):
     """Room for the search at a node."""
 
     offers: Records
+    lists: Lists
     scan: Scan
     table: Table
     blocks: Blocks
@@ -46,7 +49,7 @@ class Limits(NamedTuple):
     leaves_per_weight: float  # caps the branches in later boosting trials; otherwise infinite
 
 
-def new_search(cases: Cases, excluded: Bools, *, grouping: bool) -> Search:
+def new_search(cases: Cases, excluded: Bools, job: Job, *, grouping: bool) -> Search:
     """Prepare to search the predictors of these cases."""
     predictors = cases.schema.predictors
     offers = np.zeros(len(predictors), dtype=OFFER)
@@ -63,9 +66,10 @@ def new_search(cases: Cases, excluded: Bools, *, grouping: bool) -> Search:
 
     products = np.empty(len(cases) + 1)
     fill_products(products)
-    scan = new_scan(cases.values, offers["search"] == NUMERIC, cases.class_count, products)
+    lists = Lists.of(cases.values, offers["search"] == NUMERIC, job)
+    scan = Scan(*np.zeros((2, cases.class_count)), products)
     table = new_table(widths, cases.class_count, products)
-    return Search(offers, scan, table, new_blocks(len(table.totals)))
+    return Search(offers, lists, scan, table, new_blocks(len(table.totals)))
 
 
 def check_search(search: Search, predictors: tuple[Attribute, ...]) -> None:
@@ -98,15 +102,18 @@ def best_predictor(visit: Record, descent: Descent, search: Search, limits: Limi
     most_leaves = np.rint(np.float32(limits.leaves_per_weight) * visit.weight)
     if most_leaves < 2:
         return NO_TEST
+    if not visit.is_listed:
+        make_lists(visit, descent, search.offers, search.lists)
     table, min_cases = search.table, limits.min_cases
     entropy = information(descent.totals, table.products) / visit.weight
     for predictor in range(len(search.offers)):
         offer = search.offers[predictor]
+        entries = search.lists.entries[predictor, visit.start : visit.end]
         offer.gain = offer.used_branches = 0
         if offer.search == NUMERIC:
-            offer_threshold(offer, predictor, visit, descent, search.scan, entropy, min_cases)
+            offer_threshold(offer, entries, visit, descent, search.scan, entropy, min_cases)
         elif offer.search not in (EXCLUDED, ABANDONED):
-            known = tabulate(offer, predictor, visit, descent, table, entropy)
+            known = tabulate(offer, entries, visit, descent, table, entropy)
             if offer.search == ORDERED:
                 offer_ranges(offer, table, known, min_cases)
             elif offer.search == GROUPED:

@@ -8,7 +8,8 @@ from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 from rparity.c50._kernels.descent import Descent
 from rparity.c50._kernels.information import compiled_lg, information
-from rparity.c50._kernels.tree import ABOVE, BELOW, Record
+from rparity.c50._kernels.lists import row_of
+from rparity.c50._kernels.tree import ABOVE, BELOW, Record, Records
 
 # The rows of a table: missing, not applicable, and then the levels.
 MISSING, FIRST_VALUE, FIRST_LEVEL = range(3)
@@ -44,19 +45,25 @@ def new_table(widths: Ints, classes: int, products: Floats) -> Table:
 
 @helper
 def tabulate(
-    offer: Record, predictor: int, visit: Record, descent: Descent, table: Table, entropy: float
+    offer: Record, entries: Records, visit: Record, descent: Descent, table: Table, entropy: float
 ) -> Known:
     """Fill the table; `entropy` is that of the whole node."""
-    cells, totals, column = table.cells, table.totals, descent.values[predictor]
+    cells, totals = table.cells, table.totals
     for row in range(offer.width + 1):
         totals[row] = 0.0
         for label in range(cells.shape[1]):
             cells[row, label] = 0.0
-    for place in range(visit.start, visit.end):
-        case = descent.rows[place]
-        row = MISSING if np.isnan(column[case]) else FIRST_VALUE + int(column[case])
-        cells[row, descent.classes[case]] += descent.weights[case]
-        totals[row] += descent.weights[case]
+    is_plain = descent.are_whole[0] and cells.shape[1] == 2
+    for place in range(len(entries)):
+        entry = entries[place]
+        row = np.uint32(MISSING if np.isnan(entry.value) else FIRST_VALUE + int(entry.value))
+        if is_plain:
+            cells[row, np.uint32(entry.case & 1)] += 1
+        else:
+            cells[row, descent.classes[row_of(entry)]] += descent.weights[row_of(entry)]
+            totals[row] += descent.weights[row_of(entry)]
+    for row in range(offer.width + 1 if is_plain else 0):
+        totals[row] = cells[row, 0] + cells[row, 1]
     known = np.float64(np.float32(visit.weight - totals[MISSING]))
     if totals[MISSING] > 0:
         for label in range(cells.shape[1]):

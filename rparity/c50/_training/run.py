@@ -18,6 +18,8 @@ from rparity.c50._training.trial import STEPS_PER_TRIAL, Task
 from rparity.c50._training.winnowing import Winnowing, winnow
 from rparity.c50._voting import Classifier
 
+_BRIEF_VALUES = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -59,7 +61,7 @@ def train(
             else "the response is missing in every row"
         )
         raise DataError(f"No rows are left to fit: {cause}.")
-    with Job("C5.0", trials * STEPS_PER_TRIAL) as job:
+    with Job("C5.0", trials * STEPS_PER_TRIAL, brief=training.values.size < _BRIEF_VALUES) as job:
         nothing = np.zeros(len(training.values), dtype=bool)
         multipliers = class_multipliers(training, costs)
         task = Task(training, control, makes_rules, costs, multipliers, nothing, job)

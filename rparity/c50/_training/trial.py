@@ -36,7 +36,7 @@ class Task:
     @cached_property
     def search(self) -> Search:
         """Room to search for tests, with the numeric predictors sorted."""
-        return new_search(self.cases, self.excluded, grouping=self.control.subset)
+        return new_search(self.cases, self.excluded, self.job, grouping=self.control.subset)
 
     @property
     def smallest_multiplier(self) -> np.float32:

@@ -22,7 +22,7 @@ from rparity.randomforest._kernels.routing import (
     elect,
     leaf_of,
     leaf_with,
-    list_out_of_bag,
+    send_out_of_bag,
     shuffle,
     uses,
 )
@@ -134,13 +134,14 @@ def _vote(
     room: Workspace,
     state: Ints,
 ) -> None:
-    test, out_of_bag, rows = task.test, task.out_of_bag, room.members[: list_out_of_bag(room)]
+    test, out_of_bag = task.test, task.out_of_bag
+    rows = room.members[: send_out_of_bag(nodes, inputs, room)]
     for row in range(len(test.rows)):
         test.votes[row, int(values[leaf_of(nodes, inputs.levels, test.rows[row])])] += 1
         test.times[row] += 1
     _count(test, tree, task.cutoff, state)
     for row in rows:
-        label = room.ordered[row] = int(values[leaf_of(nodes, inputs.levels, inputs.rows[row])])
+        label = room.ordered[row] = int(values[room.ordered[row]])
         out_of_bag.votes[row, label] += 1
         out_of_bag.times[row] += 1
     _count(out_of_bag, tree, task.cutoff, state)

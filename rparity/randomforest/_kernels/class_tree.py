@@ -8,6 +8,14 @@ from rparity._core.random.samplers import uniform
 from rparity._core.runtime.kernel import helper
 from rparity._core.runtime.marks import Rows, sort_by_rank
 from rparity._core.values.arrays import Floats, Ints
+from rparity.randomforest._kernels.counted_cuts import (
+    MOST_COUNTED,
+    SECOND_CLASS,
+    Counts,
+    best_counted_cut,
+    count_by_value,
+    divide_by_rank,
+)
 from rparity.randomforest._kernels.records import (
     LEAF,
     NONE,
@@ -37,14 +45,17 @@ class Classes(NamedTuple):
     table: Floats  # for each level and class
     subsets: Floats  # for each subset of levels and class
     leading: Rows  # the node's rows in the order of the input that leads
+    counts: Counts
 
     @classmethod
-    def of(cls, labels: Ints, class_weights: Floats, inputs: Inputs, most_nodes: int) -> "Classes":
+    def of(cls, labels: Ints, class_weights: Floats, inputs: Inputs, room: Workspace) -> "Classes":
         """For these classes, from 0."""
-        sizes = most_nodes, 2, int(inputs.levels.max()), _SUBSETS
+        sizes = len(room.start), 2, int(inputs.levels.max()), _SUBSETS
         totals, sides, table, subsets = (np.zeros((size, len(class_weights))) for size in sizes)
         rows, weights = labels.astype(np.uint32), np.zeros(len(labels))
-        return cls(rows, class_weights, weights, totals, sides, table, subsets, rows.copy())
+        are_counted = class_weights.tolist() == [1, 1] and len(room.drawn) <= MOST_COUNTED
+        counts = Counts.of(len(rows) * are_counted)
+        return cls(rows, class_weights, weights, totals, sides, table, subsets, rows.copy(), counts)
 
 
 @helper
@@ -93,6 +104,10 @@ def _plant(classes: Classes, room: Workspace) -> None:
     for row in room.drawn:
         classes.weights[row] += classes.class_weights[classes.labels[row]]
         classes.totals[0, classes.labels[row]] += classes.class_weights[classes.labels[row]]
+    for row in range(len(classes.counts.by_row)):
+        classes.counts.by_row[row] = (
+            np.int64(room.copies[row]) << SECOND_CLASS * classes.labels[row]
+        )
     room.start[0], room.stop[0] = 0, count
 
 
@@ -142,11 +157,24 @@ def _divide(rows: Rows, codes: Floats, subset: int, divided: Rows) -> int:
 @helper
 def _hand_down(rows: Rows, count: int, classes: Classes, left: int) -> None:
     """Give the rows the leading order, and sum the children's classes in it."""
-    for label in range(classes.totals.shape[1]):
-        classes.totals[left, label] = classes.totals[left + 1, label] = 0.0
     for place in range(len(rows)):
-        row = rows[place] = classes.leading[place]
-        classes.totals[left + (place >= count), classes.labels[row]] += classes.weights[row]
+        rows[place] = classes.leading[place]
+    _add_up(rows[:count], classes, classes.totals[left])
+    _add_up(rows[count:], classes, classes.totals[left + 1])
+
+
+@helper
+def _add_up(rows: Rows, classes: Classes, totals: Floats) -> None:
+    if len(classes.counts.by_row):
+        both = 0
+        for row in rows:
+            both += classes.counts.by_row[row]
+        totals[0], totals[1] = np.int32(both), both >> SECOND_CLASS
+        return
+    for label in range(len(totals)):
+        totals[label] = 0.0
+    for row in rows:
+        totals[classes.labels[row]] += classes.weights[row]
 
 
 @helper
@@ -162,7 +190,8 @@ def _best_split(
     """The input or NONE, its point, the rows below a numeric cut, and the fall of the index."""
     for column in range(len(room.candidates)):
         room.candidates[column] = column
-    leader, point, count, best = NONE, 0.0, 0, -np.inf
+    leader, point, count, highest, best = NONE, 0.0, 0, 0, -np.inf
+    counts, is_counted = classes.counts, len(classes.counts.by_row) > 0
     for turn in range(limits.mtry):
         column = pick(room.candidates, len(room.candidates) - turn, state)
         values, levels = inputs.columns[column], inputs.levels[column]
@@ -171,14 +200,21 @@ def _best_split(
             if subset != NONE:
                 leader, point = column, float(subset)
             continue
-        ordered = room.ordered[: len(rows)]
-        sort_by_rank(rows, inputs.ranks[column], room.sort, ordered)
-        below, best = _best_cut(ordered, values, totals, classes, best, state)
+        ranks, ordered = inputs.ranks[column], room.ordered[: len(rows)]
+        if is_counted:
+            found = count_by_value(rows, ranks, inputs.rank_counts[column], counts, room.sort)
+            below, best = best_counted_cut(found, counts, best, state)
+            ordered = counts.examples
+        else:
+            sort_by_rank(rows, ranks, room.sort, ordered)
+            below, best = _best_cut(ordered, values, totals, classes, best, state)
         if below:
-            leader, count = column, below
+            leader, count, highest = column, below, ranks[ordered[below - 1]]
             point = 0.5 * (values[ordered[below - 1]] + values[ordered[below]])
-            for place in range(len(rows)):
+            for place in range(0 if is_counted else len(rows)):
                 classes.leading[place] = ordered[place]
+    if is_counted and leader != NONE and inputs.levels[leader] == 1:
+        count = divide_by_rank(rows, inputs.ranks[leader], highest, classes.leading)
     squares, weight = _sums(totals)
     return leader, point, count, max(best - squares / weight, 0.0)
 

@@ -17,7 +17,7 @@ from rparity.randomforest._kernels.records import (
     Workspace,
     keep_sample,
 )
-from rparity.randomforest._kernels.routing import leaf_of, leaf_with, list_out_of_bag, shuffle, uses
+from rparity.randomforest._kernels.routing import leaf_of, leaf_with, send_out_of_bag, shuffle, uses
 from rparity.randomforest._kernels.sampling import Sampling, draw_sample
 
 
@@ -74,8 +74,8 @@ def grow_number_trees(
         )
         trees.starts[tree + 1] = start + size
         keep_sample(inbag, tree, room)
-        rows = room.members[: list_out_of_bag(room)]
-        _average(nodes, values, tree, rows, inputs, task)
+        rows = room.members[: send_out_of_bag(nodes, inputs, room)]
+        _average(nodes, values, tree, rows, room.ordered, inputs, task)
         for column in range(len(inputs.levels) if importance.permutations else 0):
             if uses(nodes[:size], column):
                 _permute(nodes, values, column, rows, inputs, task, importance, room, state)
@@ -85,11 +85,17 @@ def grow_number_trees(
 
 @helper
 def _average(
-    nodes: np.ndarray, values: Floats, tree: int, rows: Rows, inputs: Inputs, task: NumberTask
+    nodes: np.ndarray,
+    values: Floats,
+    tree: int,
+    rows: Rows,
+    leaves: Rows,
+    inputs: Inputs,
+    task: NumberTask,
 ) -> None:
     out_of_bag, test = task.out_of_bag, task.test
     for row in rows:
-        value = values[leaf_of(nodes, inputs.levels, inputs.rows[row])]
+        value = values[leaves[row]]
         task.errors[row] = value - out_of_bag.y[row]
         _add(out_of_bag, row, value)
     for place in range(len(test.rows)):

@@ -43,6 +43,7 @@ class Inputs(NamedTuple):
     rows: Floats  # the transpose, to send rows down
     levels: Ints  # of each input; 1 if it is numeric
     ranks: Rows  # each row's place in R's sort of each numeric input
+    rank_counts: Ints  # of each input; fewer than the rows if equal values share a rank
 
 
 class Limits(NamedTuple):

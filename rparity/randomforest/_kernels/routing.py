@@ -3,8 +3,28 @@
 import numpy as np
 
 from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.marks import Rows
 from rparity._core.values.arrays import Bools, Floats, Ints
-from rparity.randomforest._kernels.records import LEAF, Inputs, Trees, Workspace, challenge, pick
+from rparity.randomforest._kernels.records import (
+    LEAF,
+    Inputs,
+    Record,
+    Trees,
+    Workspace,
+    challenge,
+    pick,
+)
+
+_BATCH = 128
+
+
+@helper
+def _next_node(node: Record, levels: Ints, value: float) -> np.uint32:
+    """Both kinds of test are worked out, which is faster than a jump that cannot be predicted."""
+    is_level = np.int64(levels[np.uint32(node.input)] > 1)
+    subset, code = np.int64(min(abs(node.point), 2.0**53)), np.int64(min(abs(value - 1), 63.0))
+    goes_left = subset >> code & is_level | np.int64(value <= node.point) & ~is_level
+    return np.uint32(node.left + 1 - goes_left)
 
 
 @helper
@@ -12,30 +32,47 @@ def leaf_of(nodes: np.ndarray, levels: Ints, row: Floats) -> np.uint32:
     """The leaf of one tree that these values lead to."""
     at = np.uint32(0)
     while nodes[at].input != LEAF:
-        node, column = nodes[at], np.uint32(nodes[at].input)
-        if levels[column] == 1:
-            at = np.uint32(node.left + (row[column] > node.point))
-        else:
-            at = np.uint32(node.left + 1 - (np.int64(node.point) >> np.int64(row[column] - 1) & 1))
+        at = _next_node(nodes[at], levels, row[np.uint32(nodes[at].input)])
     return at
 
 
+@helper
+def send_down(nodes: np.ndarray, levels: Ints, x: Floats, waiting: Rows, leaves: Rows) -> None:
+    """Note the leaf of each waiting row, and use up that list.
+
+    The rows of a batch take each step together, so that none waits for another's memory.
+    """
+    for start in range(0, len(waiting), _BATCH):
+        rows = waiting[start : start + _BATCH]
+        for row in rows:
+            leaves[row] = 0
+        count = len(rows) if nodes[0].input != LEAF else 0
+        while count:
+            kept = np.uint64(0)
+            for row in rows[:count]:
+                node = nodes[leaves[row]]
+                at = _next_node(node, levels, x[row, np.uint32(node.input)])
+                leaves[row], rows[kept] = at, row
+                kept += np.uint64(nodes[at].input != LEAF)
+            count = np.int64(kept)
+
+
 @lean_kernel
-def find_leaves(trees: Trees, levels: Ints, rows: Floats, leaves: Ints) -> None:
-    """Fill in each row's leaf, with a column for each tree."""
+def find_leaves(trees: Trees, levels: Ints, x: Floats, waiting: Rows, leaves: Rows) -> None:
+    """Fill in each row's leaf, with a row for each tree."""
     for tree in range(len(trees.starts) - 1):
-        nodes = trees.nodes[trees.starts[tree] :]
-        for row in range(len(rows)):
-            leaves[row, tree] = leaf_of(nodes, levels, rows[row])
+        for row in range(len(x)):
+            waiting[row] = row
+        send_down(trees.nodes[trees.starts[tree] :], levels, x, waiting, leaves[tree])
 
 
 @lean_kernel
-def add_up(trees: Trees, levels: Ints, rows: Floats, are_votes: bool, totals: Floats) -> None:
+def add_up(trees: Trees, leaves: Rows, are_votes: bool, totals: Floats) -> None:
     """Count each row's votes by class, or add its values in the one column."""
-    for tree in range(len(trees.starts) - 1):
-        nodes, values = trees.nodes[trees.starts[tree] :], trees.values[trees.starts[tree] :]
-        for row in range(len(rows)):
-            value = values[leaf_of(nodes, levels, rows[row])]
+    for tree in range(len(leaves)):
+        values = trees.values[trees.starts[tree] :]
+        for row in range(len(totals)):
+            value = values[leaves[tree, row]]
             if are_votes:
                 totals[row, int(value)] += 1
             else:
@@ -85,12 +122,16 @@ def count_meetings(
 
 
 @helper
-def list_out_of_bag(room: Workspace) -> int:
-    """List the rows that the sample lacks in `members`, and return their number."""
+def send_out_of_bag(nodes: np.ndarray, inputs: Inputs, room: Workspace) -> int:
+    """List the rows that the sample lacks in `members`, and return their number.
+
+    Each one's leaf is left in `ordered`, by row.
+    """
     count = 0
     for row in range(len(room.copies)):
-        room.members[count] = row
+        room.members[count] = room.spare[count] = row
         count += room.copies[row] == 0
+    send_down(nodes, inputs.levels, inputs.rows, room.spare[:count], room.ordered)
     return count
 
 

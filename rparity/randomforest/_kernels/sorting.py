@@ -14,16 +14,19 @@ _LONGEST_INSERTION = 11
 
 
 @lean_kernel
-def rank_inputs(inputs: Inputs, room: Workspace) -> None:
-    """Sort each numeric input from the order of the data."""
+def rank_inputs(inputs: Inputs, room: Workspace, shares_ranks: bool) -> None:
+    """Sort each numeric input from the order of the data; equal values may share a rank."""
     count = len(inputs.rows)
     for column in range(len(inputs.levels)):
         if inputs.levels[column] == 1:
             for row in range(count):
                 room.keys[row], room.spare[row] = inputs.columns[column, row], row
             quicksort(room.keys, room.spare, count, room.waiting)
+            rank = -1
             for place in range(count):
-                inputs.ranks[column, room.spare[place]] = place
+                rank += not (shares_ranks and place and room.keys[place - 1] == room.keys[place])
+                inputs.ranks[column, room.spare[place]] = rank
+            inputs.rank_counts[column] = rank + 1
 
 
 @helper

@@ -60,7 +60,7 @@ _WALK = np.dtype(
 def grow(cases: Cases, rows: Ints, control: WekaControl, job: Job) -> Tree:
     """The tree of these rows, collapsed and pruned by its estimated errors as `control` says."""
     stack = Stack(rows.astype(np.uint32), np.ones(len(rows)))
-    search, pruning = Search.of(cases, stack.rows, control), Pruning.of(control)
+    search, pruning = Search.of(cases, stack.rows, control, job), Pruning.of(control)
     widest = max(2, int(cases.levels.max()))
     scratch = Scratch.of(len(cases.classes), widest)
     tree = Tree.blank(64, cases.class_count)

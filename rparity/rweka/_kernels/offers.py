@@ -14,6 +14,7 @@ from rparity.rweka._kernels.tree import EPSILON, LN2, TOTAL, Record, exceeds, re
 _LEAST_GAP = 1e-5  # between two values that a cut may separate
 _MOST_DEMANDED = 25.0  # the weight that a large node demands on each side of a cut
 _GAIN_SLACK = 1e-3
+_LONG_RUN = 6
 
 OFFER = np.dtype(
     [
@@ -49,10 +50,10 @@ class Cut(NamedTuple):
 
 
 def entropy_terms(most: int) -> Floats:
-    """n·lg n for the whole numbers up to `most`, and beside it the step to the next."""
+    """n·lg n for the whole numbers up to `most`, and beneath it the step to the next."""
     counts = np.arange(most + 2.0)
     terms = counts * np.log2(np.maximum(counts, 1))
-    return np.column_stack([terms[:-1], np.diff(terms)])
+    return np.stack([terms[:-1], np.diff(terms)])
 
 
 @helper
@@ -73,21 +74,52 @@ def best_whole_cut(sample: Sample, sums: Floats, terms: Floats, counts: np.ndarr
     for label in range(len(counts)):
         counts[label, 0], counts[label, 1] = 0, sums[label]
     least = max(1, math.ceil(_least_side(sample.total, len(counts), sample.least) - EPSILON))
+    if len(counts) == 2:
+        return _best_cut_of_two_classes(sample, np.uint64(sums[1]), least, terms[0])
     best, best_place, candidates = 0.0, 0, 0
     bar = margin = EPSILON * size
-    by_class, value = terms[size, 0], column[rows[0]]
+    by_class, value = terms[0, size], column[rows[0]]
     for place in range(1, size - least + 1):
         moved = np.uint32(sample.classes[rows[np.uint64(place - 1)]])
         counts[moved, 1] -= 1
-        by_class += terms[counts[moved, 0], 1] - terms[counts[moved, 1], 1]
+        by_class += terms[1, counts[moved, 0]] - terms[1, counts[moved, 1]]
         counts[moved, 0] += 1
         previous, value = value, column[rows[np.uint64(place)]]
         is_candidate = (previous + _LEAST_GAP < value) & (place >= least)
         candidates += is_candidate
-        gain = by_class - terms[np.uint64(place), 0] - terms[np.uint64(size - place), 0]
+        gain = by_class - terms[0, np.uint64(place)] - terms[0, np.uint64(size - place)]
         if gain > bar and is_candidate:
             best, best_place, bar = gain, place, gain + margin
     return Cut(best, best_place, float(best_place), sample.total, candidates)
+
+
+@helper
+def _best_cut_of_two_classes(sample: Sample, seconds: np.uint64, least: int, terms: Floats) -> Cut:
+    """Two counts stay in registers, and long runs of one value need no scores."""
+    column, rows, size = sample.column, sample.rows, np.uint64(len(sample.rows))
+    whole, middle = _information_of_two(size, seconds, terms), len(rows) // 2
+    has_runs = middle >= _LONG_RUN and column[rows[middle - _LONG_RUN]] == column[rows[middle]]
+    best, best_place, candidates, passed = 0.0, 0, 0, np.uint64(0)
+    bar = margin = EPSILON * len(rows)
+    value = column[rows[0]]
+    for place in range(1, len(rows) - least + 1):
+        below = np.uint64(place)
+        passed += np.uint64(sample.classes[rows[np.uint64(place - 1)]])
+        previous, value = value, column[rows[below]]
+        if has_runs and previous == value:
+            continue
+        is_candidate = (previous + _LEAST_GAP < value) & (place >= least)
+        candidates += is_candidate
+        left = _information_of_two(below, passed, terms)
+        gain = whole - left - _information_of_two(size - below, seconds - passed, terms)
+        if is_candidate & (gain > bar):
+            best, best_place, bar = gain, place, gain + margin
+    return Cut(best, best_place, float(best_place), sample.total, candidates)
+
+
+@helper
+def _information_of_two(count: np.uint64, seconds: np.uint64, terms: Floats) -> float:
+    return terms[count] - (terms[count - seconds] + terms[seconds])
 
 
 @helper

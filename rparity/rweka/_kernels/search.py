@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rparity._core.runtime.job import Job
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats
 from rparity.rweka._controls import WekaControl
@@ -52,15 +53,18 @@ class Search(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, cases: Cases, rows: Rows, control: WekaControl) -> "Search":
+    def of(cls, cases: Cases, rows: Rows, control: WekaControl, job: Job) -> "Search":
         """Prepare to grow a tree from some `rows` of the cases."""
         grows = np.zeros(len(cases.classes), dtype=bool)
         grows[rows] = True
         ranking = np.empty(cases.values.shape, np.uint32)
         lists = np.empty((len(cases.levels), len(rows)), np.uint32)
-        for column in np.flatnonzero(cases.levels == NUMERIC):
+
+        def sort(column: int) -> None:
             ranking[column] = order = np.argsort(cases.values[column])
             lists[column] = order if len(rows) == len(grows) else order[grows[order]]
+
+        job.map(sort, np.flatnonzero(cases.levels == NUMERIC))
         offers = np.zeros(len(cases.levels), OFFER)
         is_many_valued = _MANY_LEVELS * len(grows) - cases.levels <= EPSILON
         offers["is_many_valued"] = is_many_valued & ~is_many_valued.all()
