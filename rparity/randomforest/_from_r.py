@@ -1,10 +1,13 @@
 """A forest that R saved."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 
+from rparity._core.errors import RQuirkWarning, warn
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.replay import Replay
 from rparity._core.formula.terms import Terms
 from rparity._core.formula.x_and_y import terms_of_columns
 from rparity._core.model.call import Call
@@ -78,12 +81,30 @@ def _reader(item: RObject) -> tuple[Terms, Reader]:
     levels = {name: part.labels() for name, part in stored if part.type == "character"}
     if "terms" in item:
         terms = terms_from_r(item["terms"])
-        replay = replay_from_r(item["terms"], terms, levels)
+        replay = _with_strings_coded(replay_from_r(item["terms"], terms, levels), item["terms"])
     else:
         terms, replay = terms_of_columns({name: levels.get(name) for name in names})
     labels = tuple(dict.fromkeys(label for term in terms.terms for label in term))
     counts = forest["ncat"].integers() if forest else np.ones(len(names), np.int64)
     return terms, Reader(labels, tuple(names), counts, replay, "terms" in item)
+
+
+def _with_strings_coded(replay: Replay, terms: RObject) -> Replay:
+    """R keeps no record of a column of strings, and numbers those of the new data afresh."""
+    classes = terms.attr("dataClasses")
+    kinds = dict(zip(classes.names, classes.labels(), strict=True))
+    recipes = {}
+    for label in replay.untyped:
+        if kinds.get(replay.name(label)) == "character" and label not in replay.removed:
+            warn(
+                f"As in R, this forest numbers the values of {label} afresh in each set of new "
+                "data, so it predicts rightly only if that has the same values as the fit's.",
+                RQuirkWarning,
+            )
+            codes = call_of("as.numeric", call_of("factor", replay.recipes[label].expression))
+            recipes[label] = replay.recipes[label]._replace(expression=codes)
+    untyped = tuple(label for label in replay.untyped if label not in recipes)
+    return replace(replay, recipes=replay.recipes | recipes, untyped=untyped)
 
 
 def _trees(forest: RObject, is_regression: bool) -> Trees:

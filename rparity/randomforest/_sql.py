@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from rparity._core.errors import DataError, listing
 from rparity._core.sql.expressions import Term, case
 from rparity._core.sql.query import Query, class_column, probability_columns
 from rparity._core.trees.spec import Cut, Input, Node, Partition, Split, TreeSpec
@@ -12,6 +13,11 @@ from rparity.randomforest._parts import Parameters
 
 def sql_columns(query: Query, forest: Parameters, trees: Trees, kind: str) -> Mapping[str, Term]:
     """The columns of `predict` for that `type`. A tie, which R breaks at random, gives NULL."""
+    untyped = [label for label in forest.reader.labels if label in forest.reader.replay.untyped]
+    if untyped and forest.reader.has_formula:
+        raise DataError(
+            f"R's file does not say which levels {listing(untyped)} had, so SQL cannot test them."
+        )
     writer, classes, specs = (
         Writer(query, forest.reader.replay),
         forest.classes,
