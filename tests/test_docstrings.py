@@ -1,4 +1,7 @@
-"""Each public function documents its parameters and its result, and has an example that runs."""
+"""Each public function documents its parameters and its result, and has an example that runs.
+
+So does each method that takes arguments.
+"""
 
 import doctest
 import importlib
@@ -26,10 +29,13 @@ METHODS = {
 WITH_EXAMPLES = {i: n for i, n in (PUBLIC | METHODS).items() if ">>>" in (i.__doc__ or "")}
 
 
-@pytest.mark.parametrize("function", FUNCTIONS, ids=FUNCTIONS.get)
+@pytest.mark.parametrize("function", FUNCTIONS | METHODS, ids=(FUNCTIONS | METHODS).get)
 def test_a_function_is_documented(function):
     text, signature = inspect.getdoc(function) or "", inspect.signature(function)
-    described = re.findall(r"^    \*{0,2}(\w+):", text, re.MULTILINE)
+    described = ["self", *re.findall(r"^    \*{0,2}(\w+):", text, re.MULTILINE)]
+    if len(signature.parameters) == 1 and function in METHODS:
+        assert text  # its one line says what it gives
+        return
     assert [name for name in signature.parameters if name not in described] == []
     assert "\nReturns:\n" in text or signature.return_annotation in (None, "None")
     assert "\nExamples:\n" in text
