@@ -261,8 +261,9 @@ def meatCL(
     # Cameron, Gelbach and Miller (2011): crossings of clusterings are included and excluded.
     for size in range(1, len(clusterings) + 1):
         for crossed in itertools.combinations(clusterings, size):
-            if multi0 and size == len(clusterings) > 1:
-                share = scores.T @ scores
+            if multi0 and size == len(clusterings):
+                plain = (np.arange(rows), rows) if size > 1 else _crossing(crossed)
+                share = _clustered_products(x, scores, *plain, kind, cadjust=False)
             else:
                 share = _clustered_products(x, scores, *_crossing(crossed), kind, cadjust)
                 share *= np.divide(rows - 1, rows - width) if kind == "HC1" else 1

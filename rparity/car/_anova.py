@@ -213,7 +213,7 @@ def _error_squares(model: Any, estimate: str) -> tuple[float, int]:
         )
     if estimate == "deviance":
         return fit.deviance, fit.df_residual
-    if estimate == "pearson" or fit.fixes_dispersion:
+    if estimate == "pearson" or fit.family._fixes_dispersion:
         if estimate == "dispersion":
             warn("dispersion parameter estimated from the Pearson residuals, not taken as 1")
         return long_sum(fit.residuals("pearson") ** 2), fit.df_residual

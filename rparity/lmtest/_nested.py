@@ -49,7 +49,7 @@ def lrtest(object: Any, *others: Any, name: Namer | None = None, data: Any = Non
         >>> lrtest(m, "hp")["Chisq"].round(3).tolist()
         [nan, 9.117]
     """
-    models = _models(object, others, data)
+    models = _models(object, others or [". ~ 1"], data)
     if len({model.engine for model in models}) > 1:
         warn(f"the models are of different classes: {listing(model.engine for model in models)}")
     found = [model.logLik() for model in models]

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import flag, whole_number
+from rparity._core.errors import RQuirkWarning, warn
+from rparity._core.formula.design import plan_design
 from rparity._core.formula.request import Request
 from rparity._core.formula.update import change_of_terms, updated_terms
 from rparity._core.model.call import Call
@@ -76,12 +78,29 @@ class Multinom(ClassRegression):
         return np.tile(self._parameters.inputs.design.assign, len(self.lev) - 1)
 
     def _computed_covariance(self) -> Floats:
-        x, observed = self._model_matrix(), self._required(self._observed, "The covariance")
+        observed = self._required(self._observed, "The covariance")
+        x = self._packed().dense() if self._parameters.options.Hess else self._model_matrix()
         return pseudo_inverse(information(x, observed.probabilities, observed.weights))
+
+    def _model_matrix(self) -> Floats:
+        """R builds it again, and forgets the contrasts."""
+        own = self._packed().dense()
+        if not self._parameters.options.contrasts:
+            return own
+        frame = self._model_frame()
+        plain = plan_design(frame, {}).matrix(frame.variables, len(frame))
+        if plain.shape != own.shape or np.array_equal(plain, own):
+            return own
+        warn(
+            "As in R, this result ignores the contrasts of the multinom, and so is wrong. With "
+            "Hess=True the standard errors are right; C(x, sum) in the formula mends all.",
+            RQuirkWarning,
+        )
+        return plain
 
     def _scores(self) -> Floats:
         observed = self._required(self._observed, "The scores")
-        pulls = observed.weights[:, None] * (observed.shares - observed.probabilities)[:, 1:]
+        pulls = (observed.shares - observed.probabilities)[:, 1:]  # as in R, without the weights
         return (pulls[:, :, None] * self._model_matrix()[:, None, :]).reshape(len(pulls), -1)
 
     def _probabilities_at(self, x: PackedMatrix) -> Floats:
@@ -113,7 +132,10 @@ class Multinom(ClassRegression):
         return self._parameters.inputs.rows * (outputs - 1) - self.edf
 
     def _step_count(self, criterion: Criterion) -> float:
-        return self._count() if criterion.is_from_mass else self._parameters.rows_with_weight
+        return self._parameters.rows_with_weight
+
+    def _count(self) -> float:
+        return self._parameters.inputs.rows
 
     def _changed_terms(
         self, sign: str, candidates: Sequence[Candidate], criterion: Criterion

@@ -35,6 +35,9 @@ FITS = {
     "c50": [("c50.C5_0", "class", {}), ("c50.C5_0", "class", {"rules": True, "trials": 3})],
     "rweka": [("rweka.J48", "class", {})],
     "stats": [("stats.lm", "number", {}), ("stats.glm", "class", {"family": "binomial"})],
+    "multinom": [("nnet.multinom", "class", {"trace": False})],
+    "polr": [("mass.polr", "class", {"Hess": True})],
+    "glm_nb": [("mass.glm_nb", "number", {})],
     "randomforest": [
         ("randomforest.randomForest", kind, {"ntree": 10, "na_action": "na.omit"})
         for kind in ("class", "number")

@@ -1,33 +1,21 @@
 """Random problems for lm and glm, compared more widely and strictly than in golden files."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
 from problems import Problem
+from problems._regression import excuse_by_kernel, some_arguments, some_terms
 from problems.data import random_data, some_options
 from rparity._core.model.probe import Probe, numbers, text
 from rparity._core.regression.fitting.families import Family
-from rparity._core.regression.scope import addable, in_scope
 from rparity._core.regression.linear import probes as standard
+from rparity._core.regression.scope import addable, in_scope
 from rparity.testing import Report
-from rparity.testing._ask import ask_all
-from rparity.testing._question import question_about
-from rparity.testing._report import compare
 
-TERMS = [
-    *("smooth", "rounded", "whole", "twin", "binary", "few", "many", "rank", "flag"),
-    *("log(exposure)", "I(smooth^2)", "I(rounded > 10)", "I(2 * smooth)", "scale(rounded)"),
-    *("poly(exposure, 2)", "poly(smooth, 2, raw = TRUE)", "ns(exposure, df = 3)"),
-    *("bs(exposure, df = 4)", "cut(exposure, 3)", "factor(whole_weight)", "smooth:binary"),
-    *("smooth * few", "binary * flag", "binary / rounded", "few:flag", "rank * smooth"),
-    *("(smooth + rounded + flag)^2", 'relevel(binary, "yes")', "binary:poly(exposure, 2)"),
-]
 # Family, responses and links; a link is repeated to make it commoner.
 MODELS = [
     ("binomial", ["two", "status", "several", "number > 0"], ["logit"] * 3 + ["probit", "cloglog"]),
@@ -39,29 +27,14 @@ MODELS = [
     ("Gamma", ["positive"], ["inverse", "log", "identity"]),
     ("inverse.gaussian", ["positive"], ["1/mu^2", "log", "inverse", "identity"]),
 ]
-CONTRASTS = ["contr.sum", "contr.helmert", "contr.poly", "contr.treatment", "contr.SAS"]
-OTHER_KERNELS = ["Sandybridge", "Nehalem", "Prescott", "Haswell", "Barcelona"]
 
 
 def problem(rng: np.random.Generator) -> Problem:
     rows = int(rng.choice([15, 40, 80, 150, 400, 12_000], p=[0.05, 0.2, 0.3, 0.25, 0.195, 0.005]))
     data = random_data(rng, rows, missing=rng.choice([0, 0, 0.03]))
-    terms = rng.choice(TERMS, rng.integers(1, 3 if rows < 50 else 6), replace=False).tolist()
-    right = " + ".join(terms) if rng.random() < 0.97 else "1"
+    right = some_terms(rng, 2 if rows < 50 else 5)
     right += " + offset(log(exposure)/10)" * (rng.random() < 0.15) + " - 1" * (rng.random() < 0.12)
-    arguments = some_options(
-        rng,
-        0.2,
-        weights=["whole_weight", "real_weight", "zero_weight"],
-        subset=["exposure > 0.8", "-(1:3)", 'few != "south"'],
-        na_action=["na.exclude", "na.omit"],
-    ) | some_options(rng, 0.05, offset=["exposure/20"])
-    if contrasts := {
-        name: str(rng.choice(CONTRASTS))
-        for name in ("few", "many", "rank", "flag")
-        if name in right and rng.random() < 0.2
-    }:
-        arguments["contrasts"] = contrasts
+    arguments = some_arguments(rng, right) | some_options(rng, 0.05, offset=["exposure/20"])
     if rng.random() < 0.4:
         response = rng.choice(["number", "number", "log(positive)", "count", "status == 1"])
         return Problem("rparity.stats.lm", f"{response} ~ {right}", data, arguments)
@@ -133,23 +106,4 @@ def _step_trace(model: Any, scope: str) -> None:
 
 
 def excuse(problem: Problem, model: Any, report: Report) -> str | None:
-    """Ask R again on other BLAS kernels: is every answer that differs one that R cannot repeat?"""
-    asked = [probe for probe in probes(model) if probe.name in report.differences]
-    question = question_about(model, asked)
-    (first,) = ask_all([question])
-    as_at_first = [replace(p, ours=partial(_replayed, first.answers[p.name])) for p in asked]
-    unexplained = set(report.differences)
-    for kernel in OTHER_KERNELS:
-        with mock.patch.dict(os.environ, OPENBLAS_CORETYPE=kernel):
-            (again,) = ask_all([question])
-        if again.error:
-            return "not repeated by R on another BLAS kernel"
-        between = compare(replace(question, probes=as_at_first), again)
-        unexplained -= {*between.differences, *between.unanswered}
-        if not unexplained:
-            return "not repeated by R on another BLAS kernel"
-    return None
-
-
-def _replayed(answer: Any) -> Any:
-    return "\n".join(answer.values) if answer.kind == "text" else answer.values
+    return excuse_by_kernel(probes, model, report)

@@ -105,6 +105,10 @@ class ClassRegression(Regression, SqlModel):
     def _model_matrix(self) -> Floats:
         return self._packed().dense()
 
+    def _distorting_weights(self) -> str | None:
+        weights = self._required(self._observed, "This result").weights
+        return "the weights" if (weights != 1).any() else None
+
     def _task(self) -> Task:
         return "classification"
 

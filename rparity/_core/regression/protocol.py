@@ -149,9 +149,9 @@ class RegressionProtocol(Model):
         """The diagonal of the hat matrix, for the rows that have weight."""
         raise self._lacks("leverages")
 
-    def _rows_without_weight(self) -> int:
-        """How many of the rows used the bread does not count."""
-        return 0
+    def _distorting_weights(self) -> str | None:
+        """Words for those that R's bread and scores count differently, if there are any."""
+        return None
 
     # Helpers
 

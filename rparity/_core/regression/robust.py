@@ -23,13 +23,10 @@ def sandwiched(model: RegressionProtocol, meat: Floats, rows: int) -> Floats:
 
 
 def checked_scores(model: RegressionProtocol) -> Floats:
-    """The model's scores, with a warning where R's covariances from them are too small."""
+    """The model's scores, with a warning where R's covariances from them are wrong."""
     scores = model._scores()
-    if model._rows_without_weight():
-        warn(
-            "As in R, rows of weight 0 distort the robust covariance. Leave them out with subset.",
-            RQuirkWarning,
-        )
+    if cause := model._distorting_weights():
+        warn(f"As in R, {cause} make this robust covariance wrong. Fit without.", RQuirkWarning)
     return scores
 
 

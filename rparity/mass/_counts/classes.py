@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
 
+import pandas as pd
+
 from rparity._core.arguments import flag
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.formula.request import Request
@@ -158,6 +160,14 @@ class NegBin(GeneralisedModel):
     def twologlik(self) -> float:
         """Twice the log-likelihood."""
         return 2 * self._parameters.log_likelihood
+
+    def vcov(self, *, complete: bool = False) -> pd.DataFrame:
+        """The covariance matrix of the coefficients, as if theta were known.
+
+        Args:
+            complete: Also give those of the aliased ones, as NaN. Unlike a glm's, they are left out.
+        """
+        return super().vcov(complete=complete)
 
     def summary(
         self, *, dispersion: float | None = None, correlation: bool = False

@@ -14,7 +14,7 @@ from rparity._core.arguments import flag, whole_number
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Name
 from rparity._core.model.call import Call
-from rparity._core.model.probe import Probe
+from rparity._core.model.probe import Probe, failing_in_r
 from rparity._core.regression.classes import ClassRegression
 from rparity._core.regression.fitting.packed import PackedMatrix
 from rparity._core.regression.probes import class_probes
@@ -82,7 +82,13 @@ class Polr(ClassRegression):
             raise ValueError("its coefficients do not suit its columns and classes")
 
     def _probes(self) -> list[Probe]:
-        return class_probes(self, "c(coef(m), m$zeta)", self._estimates)
+        own, probes = self._parameters, class_probes(self, "c(coef(m), m$zeta)", self._estimates)
+        if len(own.columns) == np.count_nonzero(own.inputs.design.assign):
+            return probes
+        # Once it has dropped aliased columns, R can neither predict new rows nor fit again.
+        errors = dict.fromkeys(["probabilities", "classes"], "non-conformable")
+        errors |= dict.fromkeys(["coefficient names", "standard errors", "summary"], "'start'")
+        return [failing_in_r(probe, errors.get(probe.name, "")) for probe in probes]
 
     def _text(self) -> str:
         slopes = number_lines(self.coefficients) if len(self.coefficients) else []
@@ -116,6 +122,9 @@ class Polr(ClassRegression):
         shares = self._required(self._observed, "The scores").shares
         by_threshold = shares[:, :-1] * above[:, None] + shares[:, 1:] * below[:, None]
         return np.hstack([-(above + below)[:, None] * likelihood.x, by_threshold])
+
+    def _bread(self) -> Floats:
+        return self._covariance() * self._parameters.weight
 
     def _slopes_by_column(self) -> Floats:
         slopes = np.zeros(len(self._parameters.inputs.design.names))

@@ -248,7 +248,7 @@ class Fit:
     @property
     def parameter_count(self) -> int:
         """The degrees of freedom of the likelihood."""
-        has_scale = self.family._distribution.has_scale and not self.family.varfun
+        has_scale = self.family._distribution.has_scale or self.family._is_quasi
         return self.rank + (has_scale or self._estimates_theta)
 
     @property
@@ -261,7 +261,9 @@ class Fit:
         used = self.inputs.rows - self.df_residual
         if self.is_linear:
             return used, float(gaussian_misfit(self.deviance, self.inputs.rows, scale)) + k * used
-        return used, self.aic - 2 * self._estimates_theta + (k - 2) * used
+        if self._estimates_theta:
+            return used, k * used - 2 * self.log_likelihood
+        return used, self.aic + (k - 2) * used
 
     def other_cases(self, request: Request) -> Cases:
         """The rows and columns of another formula, prepared as this one's were."""

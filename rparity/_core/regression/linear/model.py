@@ -165,8 +165,8 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
     def _leverages(self) -> Floats:
         return Influence(self._fit).hat[self._fit.has_weight]
 
-    def _rows_without_weight(self) -> int:
-        return self._fit.inputs.rows - self._fit.count
+    def _distorting_weights(self) -> str | None:
+        return "the rows of weight 0" if self._fit.count < self._fit.inputs.rows else None
 
     def _fits_with(self, others: Sequence[Any]) -> list[Fit]:
         return [model._fit for model in self._with_others(others, LinearModel)]
