@@ -32,11 +32,13 @@ __all__ = [
     "analysis",
     "assessment",
     "initial_split",
+    "initial_time_split",
     "testing",
     "training",
     "vfold_cv",
 ]
 
+_OF_INITIAL = "Training/Testing"
 _MOST_VALUES_OF_A_FACTOR = 5
 _LEAST_ROWS_IN_A_BIN = 20
 _MOST_ROWS_IN_FULL, _ROWS_OF_A_LONGER_TABLE = 20, 10
@@ -109,14 +111,40 @@ def initial_split(
         <Training/Testing/Total>
         <120/30/150>
     """
-    frame, prop = snapshot(data), number("prop", prop, 0, 1)
-    if prop == 1 or prop * len(frame) < 1:
-        raise ArgumentError(f"prop={prop:g} of {len(frame)} rows leaves one of the parts empty.")
+    frame, prop = _frame_and_share(data, prop)
     with held_stream():
         groups = _strata(frame, strata, breaks, pool)
         parts = [drawn(rows, math.floor(len(rows) * prop)) for rows in groups]
     rows = parts[0] if strata is None else np.concatenate([np.sort(part) for part in parts])
-    return Split(frame, rows, "Training/Testing")
+    return Split(frame, rows, _OF_INITIAL)
+
+
+@strict
+def initial_time_split(data: Any, prop: float = 3 / 4) -> Split:
+    """Take the first rows for training and the last for testing.
+
+    Args:
+        data: A data frame, in the order of time.
+        prop: The share of rows for training.
+
+    Returns:
+        The split, for `training` and `testing`.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> initial_time_split(datasets.mtcars())
+        <Training/Testing/Total>
+        <24/8/32>
+    """
+    frame, prop = _frame_and_share(data, prop)
+    return Split(frame, np.arange(math.floor(len(frame) * prop)), _OF_INITIAL)
+
+
+def _frame_and_share(data: Any, prop: float) -> tuple[pd.DataFrame, float]:
+    frame, prop = snapshot(data), number("prop", prop, 0, 1)
+    if prop == 1 or prop * len(frame) < 1:
+        raise ArgumentError(f"prop={prop:g} of {len(frame)} rows leaves one of the parts empty.")
+    return frame, prop
 
 
 @strict

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rparity._core.errors import ArgumentError
-from rparity._core.trees.canvas import INK, axes_or_new, plain
+from rparity._core.trees.canvas import INK, add_titles, axes_or_new, plain
 from rparity.caret._train.records import Parameters
 from rparity.caret._train.text import setting_words
 
@@ -37,7 +37,8 @@ def draw_profile(trained: Parameters, metric: str, ax: Axes | None, title: str |
     if not varied:
         raise ArgumentError("No tuning parameter has more than one value, so there is no profile.")
     across, *others = varied
-    ax = _titled(axes_or_new(ax), title)
+    ax = axes_or_new(ax)
+    add_titles(ax, title)
     is_number = results[across].dtype.kind in "iuf"
     places = results[across] if is_number else results[across].astype(str)
     for key, rows in results.groupby(others) if others else [((), results)]:
@@ -59,7 +60,8 @@ def draw_importance(table: pd.DataFrame, ax: Axes | None, title: str | None) -> 
     """A needle for each row, in their order from the top; for each class, if these differ."""
     table = table.iloc[:, :1] if table.shape[1] == 2 else table
     count = table.shape[1]
-    ax = _titled(_with_rows(ax, table.index, max(1, count / 2)), title)
+    ax = _with_rows(ax, table.index, max(1, count / 2))
+    add_titles(ax, title)
     for place, (name, values) in enumerate(table.items()):
         heights = np.arange(len(table)) + 0.7 * (place - (count - 1) / 2) / count
         (dots,) = ax.plot(values, heights, "o", markersize=5, label=plain(str(name)))
@@ -106,10 +108,4 @@ def _with_rows(ax: Axes | None, names: pd.Index, thickness: float) -> Axes:
     ax.set_yticks(range(len(names)), [plain(name) for name in names])
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(axis="x", alpha=0.3)
-    return ax
-
-
-def _titled(ax: Axes, title: str | None) -> Axes:
-    if title is not None:
-        ax.set_title(plain(title))
     return ax

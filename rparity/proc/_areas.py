@@ -1,19 +1,22 @@
-"""The whole or a partial area under a curve, and its bootstrap.
+"""The whole or a partial area under a curve, its smoothing, and its bootstrap.
 
-The correction of a partial area is McClish's (1989), Medical Decision Making 9, 190-195.
+The correction of a partial area is McClish's (1989), Medical Decision Making 9, 190-195, and the
+binormal smoothing Hanley's (1988), Medical Decision Making 8, 197-203.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rparity._core.arguments import choice, flag, number
+from rparity._core.arguments import choice, flag, number, refuse_unknown, whole_number
 from rparity._core.errors import ArgumentError, FitError, warn
 from rparity._core.metrics.roc import Tally, area_between, trapezoids
 from rparity._core.random.stream import current_stream, held_stream
 from rparity._core.runtime.job import Job
+from rparity._core.values.arithmetic import quantiles
 from rparity._core.values.arrays import Bools, Floats, Ints
 
 
@@ -24,22 +27,31 @@ class Extent(NamedTuple):
     limits: tuple[float, float] | None = None  # the lower first
     focus: str = "specificity"
     corrected: bool = False
+    smooth_points: int = 0  # 0 for the curve of the data
 
-    @classmethod
-    def of(cls, scale: float, limits: Any, focus: str, corrected: bool) -> "Extent":
-        """From the arguments `partial_auc`, `partial_auc_focus` and `partial_auc_correct`."""
+    def within(self, limits: Any, focus: str, corrected: bool) -> "Extent":
+        """With the arguments `partial_auc`, `partial_auc_focus` and `partial_auc_correct`."""
         focus = choice("partial_auc_focus", focus, ("specificity", "sensitivity"))
         if limits is None or limits is False:
-            return cls(scale)
+            return Extent(self.scale, smooth_points=self.smooth_points)
         if np.shape(limits) != (2,):
             raise ArgumentError(f"partial_auc must be two limits, not {limits!r}.")
-        low, high = sorted(number("partial_auc", limit, 0, scale) for limit in limits)
+        low, high = sorted(number("partial_auc", limit, 0, self.scale) for limit in limits)
         if low == high:
             raise ArgumentError("The two limits of partial_auc must differ.")
-        return cls(scale, (low, high), focus, flag("partial_auc_correct", corrected))
+        corrected = flag("partial_auc_correct", corrected)
+        return self._replace(limits=(low, high), focus=focus, corrected=corrected)
+
+    def shape(self, tally: Tally) -> Tally:
+        """The curve whose area it is."""
+        return _binormal(tally, self.smooth_points) if self.smooth_points else tally
 
     def area(self, tally: Tally) -> float:
         """The area. A corrected one is below one half where the curve is below the diagonal."""
+        if self.smooth_points and self.limits is None:
+            slope, intercept = _normal_line(tally)
+            return self.scale * NormalDist().cdf(intercept / math.hypot(1, slope))
+        tally = self.shape(tally)
         if self.limits is None and self.scale == 1:
             return tally.area()
         x, y = tally.specificities() * self.scale, tally.sensitivities() * self.scale
@@ -55,6 +67,27 @@ class Extent(NamedTuple):
         return self.scale * (1 + (area - least) / (most - least)) / 2
 
 
+def _normal_line(tally: Tally) -> Floats:
+    """The slope and intercept of the specificity on the sensitivity, both as normal quantiles."""
+    from scipy.special import ndtri
+
+    se, sp = ndtri(tally.sensitivities()), ndtri(tally.specificities())
+    se, sp = (each[np.isfinite(se) & np.isfinite(sp)] for each in (se, sp))
+    if len(se) < 2 or not np.ptp(se):
+        raise FitError("The curve cannot be smoothed: it has too few points inside the square.")
+    return np.polyfit(se, sp, 1)
+
+
+def _binormal(tally: Tally, count: int) -> Tally:
+    """Points of that line, as counts in fractions without scores."""
+    from scipy.special import ndtr, ndtri
+
+    slope, intercept = _normal_line(tally)
+    found = np.concatenate([[1], np.linspace(1, 0, count), [0]])
+    cleared = np.concatenate([[0, 0], ndtr(intercept + slope * ndtri(found[2:-2])), [1, 1]])
+    return Tally(np.full(count + 1, np.nan), cleared * tally.controls, (1 - found) * tally.cases)
+
+
 class Ranked(NamedTuple):
     """The rows in use, each with its place among the scores of the tally."""
 
@@ -63,10 +96,13 @@ class Ranked(NamedTuple):
     is_case: Bools
 
     def resampled(self, rows: Ints) -> Tally:
-        """The tally of these rows, in which some scores occur no more."""
-        count = len(self.tally.scores) + 1
-        cells = np.bincount(self.places[rows] + 1 + count * self.is_case[rows], minlength=2 * count)
-        return Tally(self.tally.scores, *cells.reshape(2, count).cumsum(axis=1, dtype=float))
+        """The tally of these rows."""
+        count = len(self.tally.scores)
+        cells = np.bincount(self.places[rows] + count * self.is_case[rows], minlength=2 * count)
+        present = np.flatnonzero(cells[:count] + cells[count:])
+        below = np.zeros((2, len(present) + 1))
+        np.cumsum(cells.reshape(2, count)[:, present], axis=1, out=below[:, 1:])
+        return Tally(self.tally.scores[present], *below)
 
     def placements(self) -> tuple[Floats, Floats]:
         """DeLong's placements of the controls and of the cases, in the data's order."""
@@ -84,24 +120,54 @@ class Ranked(NamedTuple):
             yield np.concatenate([rows[stream.indices(len(rows), len(rows))] for rows in strata])
 
 
-def bootstrap_areas(
-    curves: Sequence[tuple[Ranked, Extent]], count: int, *, stratified: bool, paired: bool = False
-) -> Floats:
-    """A row for each replicate that has all its areas, and a column for each curve."""
-    draws = [ranked.draws(stratified) for ranked, _ in curves]
-    areas = np.full((count, len(curves)), math.nan)
-    with held_stream(), Job("bootstrap", count) as job:
-        for replicate in areas:
-            for place, (ranked, extent) in enumerate(curves):
-                if not (paired and place):
-                    rows = next(draws[place])
-                tally = ranked.resampled(rows)
-                if tally.controls and tally.cases:
-                    replicate[place] = extent.area(tally)
-            job.advance()
-    complete = areas[~np.isnan(areas).any(axis=1)]
-    if not len(complete):
-        raise FitError("No bootstrap replicate has an area.")
-    if len(complete) < count:
-        warn("NA value(s) produced during bootstrap were ignored.")
-    return complete
+class Bootstrap(NamedTuple):
+    """The settings of a bootstrap."""
+
+    level: float
+    size: int
+    stratified: bool
+
+    @classmethod
+    def of(cls, function: str, given: Mapping[str, Any]) -> "Bootstrap":
+        """From the arguments of a function."""
+        refuse_unknown(function, given, ("conf_level", "boot_n", "boot_stratified"))
+        return cls(
+            number("conf_level", given.get("conf_level", 0.95), 1e-12, 1 - 1e-12),
+            whole_number("boot_n", given.get("boot_n", 2000), 1),
+            flag("boot_stratified", given.get("boot_stratified", True)),
+        )
+
+    @property
+    def tails(self) -> list[float]:
+        """The probabilities of the lower limit, the median and the upper limit."""
+        return [(1 - self.level) / 2, 0.5, 1 - (1 - self.level) / 2]
+
+    @property
+    def note(self) -> str:
+        """R's words for it."""
+        return f"{self.size} {'' if self.stratified else 'non-'}stratified bootstrap replicates"
+
+    def replicates(
+        self, curves: Sequence[tuple[Ranked, Callable[[Tally], Any]]], *, paired: bool = False
+    ) -> Floats:
+        """Each curve's measure by curve, replicate and value; less replicates that lack one."""
+        draws = [ranked.draws(self.stratified) for ranked, _ in curves]
+        kept = []
+        with held_stream(), Job("bootstrap", self.size) as job:
+            for _ in range(self.size):
+                chosen = [next(draws[0])] * len(draws) if paired else [*map(next, draws)]
+                tallies = [c[0].resampled(rows) for c, rows in zip(curves, chosen, strict=True)]
+                if all(tally.controls and tally.cases for tally in tallies):
+                    values = [np.ravel(c[1](t)) for c, t in zip(curves, tallies, strict=True)]
+                    kept += [] if np.isnan(values).all(axis=1).any() else [values]
+                job.advance()
+        if not kept:
+            raise FitError("No bootstrap replicate has a value.")
+        if len(kept) < self.size:
+            warn("NA value(s) produced during bootstrap were ignored.")
+        return np.swapaxes(kept, 0, 1)
+
+    def limits(self, replicates: Floats) -> Floats:
+        """A row of three quantiles for each column, whose missing values are left out."""
+        present = [values[~np.isnan(values)] for values in replicates.T]
+        return np.array([quantiles(v, self.tails) if len(v) else [math.nan] * 3 for v in present])

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, Self
@@ -10,16 +10,22 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from rparity._core.arguments import choice, flag, number, strict, whole_number
-from rparity._core.errors import ArgumentError, warn
+from rparity._core.arguments import (
+    argument_names,
+    choice,
+    flag,
+    refuse_unknown,
+    strict,
+    whole_number,
+)
+from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
 from rparity._core.metrics.roc import Tally
 from rparity._core.results import Components, Printout
-from rparity._core.values.arithmetic import quantiles, signif_to
+from rparity._core.values.arithmetic import signif_to
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import number_label
-from rparity._core.values.frames import as_vector
 from rparity.proc import _points
-from rparity.proc._areas import Extent, Ranked, bootstrap_areas
+from rparity.proc._areas import Bootstrap, Extent, Ranked
 from rparity.proc._rows import Rows
 
 if TYPE_CHECKING:
@@ -110,24 +116,30 @@ class Roc(Printout, Components):
         """The cases' scores, in the data's order."""
         return self._rows.scores[self._rows.is_case]
 
-    @functools.cached_property
-    def thresholds(self) -> Floats:
-        """The two infinities, and the midpoints of neighbouring scores."""
-        low, high = self._tally.scores[:-1], self._tally.scores[1:]
-        middle = low / 2 + high / 2
-        return self._sign * np.concatenate(
-            [[-np.inf], np.where(middle > low, middle, high), [np.inf]]
-        )
+    @property
+    def thresholds(self) -> Floats | None:
+        """The two infinities, and the midpoints of neighbouring scores; None if smoothed."""
+        return None if self._extent.smooth_points else self._all_points.threshold
 
-    @functools.cached_property
+    @property
     def sensitivities(self) -> Floats:
         """The share of cases that each threshold finds."""
-        return self._tally.sensitivities() * self._extent.scale
+        return self._all_points.se
 
-    @functools.cached_property
+    @property
     def specificities(self) -> Floats:
         """The share of controls that each threshold clears."""
-        return self._tally.specificities() * self._extent.scale
+        return self._all_points.sp
+
+    @functools.cached_property
+    def _all_points(self) -> _points.Points:
+        points = self._points_of(self._tally)
+        for values in points[:3]:
+            values.flags.writeable = False
+        return points
+
+    def _points_of(self, tally: Tally) -> _points.Points:
+        return _points.points_of(self._extent.shape(tally), self._sign, self._extent.scale)
 
     @functools.cached_property
     def _area(self) -> float:
@@ -168,8 +180,23 @@ class Roc(Printout, Components):
             sides = [f"{s} ({response} {v})" for s, v in zip(sides, self.levels, strict=True)]
             sides[0] = f"{predictor} in {sides[0]}"
         data = f"Data: {sides[0]} {self.direction} {sides[1]}."
-        results = filter(None, [str(self["auc"]), self._interval and str(self._interval)])
-        return "\n".join(["", "Call:", self._call, "", data, *results])
+        lines = ["", "Call:", self._call, "", data]
+        lines += ["Smoothing: binormal "] if self._extent.smooth_points else []
+        lines += [str(self["auc"]), *([str(self._interval)] if self._interval else [])]
+        return "\n".join(lines)
+
+    @strict
+    def smooth(self, method: str = "binormal", n: int = 512) -> Self:
+        """The smooth curve of scores that are normal in both classes, after some transformation.
+
+        Args:
+            method: It can only be "binormal".
+            n: The number of points.
+        """
+        choice("method", method, ("binormal",))
+        extent = self._extent._replace(smooth_points=whole_number("n", n, 2, 10**7))
+        extent.shape(self._tally)  # it may have too few points
+        return replace(self, _extent=extent, _interval=None, _call="smooth.roc(roc = roc)")
 
     @strict
     def auc(
@@ -186,7 +213,7 @@ class Roc(Printout, Components):
             partial_auc_focus: Whether they are of "specificity" or of "sensitivity".
             partial_auc_correct: Rescale that area so that chance gives 0.5 and perfection 1.
         """
-        extent = Extent.of(self._extent.scale, partial_auc, partial_auc_focus, partial_auc_correct)
+        extent = self._extent.within(partial_auc, partial_auc_focus, partial_auc_correct)
         return (self if extent == self._extent else replace(self, _extent=extent))._component_auc
 
     @strict
@@ -202,29 +229,23 @@ class Roc(Printout, Components):
 
         Args:
             conf_level: Its level.
-            method: "delong", or "bootstrap", which is the default for a partial area.
+            method: "delong", or "bootstrap", which is the default for a partial or smoothed area.
             boot_n: The number of bootstrap replicates.
             boot_stratified: Draw the controls and the cases apart.
         """
-        level, scale = number("conf_level", conf_level, 1e-12, 1 - 1e-12), self._extent.scale
-        count, stratified = (
-            whole_number("boot_n", boot_n, 1),
-            flag("boot_stratified", boot_stratified),
-        )
+        given = {"conf_level": conf_level, "boot_n": boot_n, "boot_stratified": boot_stratified}
+        bootstrap, scale = Bootstrap.of("ci_auc", given), self._extent.scale
         method = checked_method(method, [self])
-        tails = [(1 - level) / 2, 0.5, 1 - (1 - level) / 2]
         if self._area == scale:
             warn("ci_auc() of a ROC curve with AUC == 1 is always 1-1 and can be misleading.")
         if method == "delong":
-            spread = np.array([*map(NormalDist().inv_cdf, tails)]) * math.sqrt(
-                self._tally.variance()
-            )
-            values, note = np.clip(self._area / scale + spread, 0, 1) * scale, "DeLong"
+            deviates = np.array([*map(NormalDist().inv_cdf, bootstrap.tails)])
+            limits = self._area / scale + deviates * math.sqrt(self._tally.variance())
+            values, note = np.clip(limits, 0, 1) * scale, "DeLong"
         else:
-            areas = bootstrap_areas([(self._ranked(), self._extent)], count, stratified=stratified)
-            values = quantiles(areas[:, 0], tails)
-            note = f"{count} {'' if stratified else 'non-'}stratified bootstrap replicates"
-        return AucInterval(tuple(values.tolist()), scale, level, method, note)
+            (areas,) = bootstrap.replicates([(self._ranked(), self._extent.area)])
+            values, note = bootstrap.limits(areas)[0], bootstrap.note
+        return AucInterval(tuple(values.tolist()), scale, bootstrap.level, method, note)
 
     ci = ci_auc
 
@@ -239,7 +260,7 @@ class Roc(Printout, Components):
         self,
         x: Any = "all",
         input: str = "threshold",
-        ret: str | Sequence[str] = ("threshold", "specificity", "sensitivity"),
+        ret: str | Sequence[str] | None = None,
         *,
         best_method: str = "youden",
         best_weights: Sequence[float] = (1, 0.5),
@@ -249,74 +270,69 @@ class Roc(Printout, Components):
         Args:
             x: "all", "best", "local maximas", or values of `input`.
             input: What those values are: "threshold", "specificity", "sensitivity" or the like.
-            ret: The names of the measures, or "all".
+            ret: The names of the measures, or "all". By default the threshold and the two rates.
             best_method: "youden" or "closest.topleft".
             best_weights: The cost of a missed case relative to a false alarm, and the prevalence.
         """
-        method = choice("best_method", best_method, ("youden", "closest.topleft"))
-        rates, scale = (self.specificities, self.sensitivities), self._extent.scale
-        weight = _points.weight_of(best_weights)
-        points = _points.Points(self.thresholds, *rates, scale, self._tally, weight)
-        if not isinstance(x, str):
-            wanted = as_vector(x, "x")
-            if wanted.is_coded or wanted.missing().any():
-                raise ArgumentError(f"x must be numbers, 'all' or 'best', not {x!r}.")
-            points = _points.points_where(points, input, wanted.values, self._sign)
-            return _points.measures_at(points, ret)
-        x = choice("x", x, ("all", "best", "local maximas"))
-        if limits := self._extent.limits:
-            points = _points.between(points, self._extent.focus, limits, with_ends=x == "all")
-        points = _points.corners(points) if x == "local maximas" else points
-        if x == "best" and len(points.sp):
-            points = _points.best_points(points, method)
-        return _points.measures_at(points, ret)
+        method, weight = _points.best_method(best_method), _points.weight_of(best_weights)
+        points = self._all_points._replace(weight=weight)
+        if isinstance(x, str):
+            x = choice("x", x, ("all", "best", "local maximas"))
+            if limits := self._extent.limits:
+                points = _points.between(points, self._extent.focus, limits, with_ends=x == "all")
+            points = _points.corners(points) if x == "local maximas" else points
+            if x == "best" and len(points.sp):
+                points = _points.best_points(points, method)
+        else:
+            known, wanted = _points.input_named(input), _points.numbers_in("x", x)
+            points = _points.points_where(points, known, wanted)
+        names = _points.measure_names(ret, self.thresholds is not None)
+        return pd.DataFrame({name: _points.MEASURES[name](points) for name in names})
 
     @strict
-    def plot(
-        self,
-        ax: "Axes | None" = None,
-        *,
-        add: bool = False,
-        legacy_axes: bool = False,
-        print_auc: bool = False,
-        print_thres: Any = False,
-        auc_polygon: bool = False,
-        col: str | None = None,
-        lwd: float = 2,
-        main: str | None = None,
-        label: str | None = None,
-    ) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw sensitivity against specificity, which falls from left to right.
 
         Args:
             ax: The axes to draw on; by default those of a new figure.
-            add: Draw on the current axes, beside the curves that they have.
-            legacy_axes: Mark the horizontal axis as 1 - specificity.
-            print_auc: Write the area into the picture.
-            print_thres: Mark these thresholds, or with True or "best" the best.
-            auc_polygon: Shade the area.
-            col: The curve's colour.
-            lwd: Its width.
-            main: A title.
-            label: The curve's name in a legend.
+            options: R's `add`, `legacy_axes`, `identity`, `grid`, `grid_col`; `col`, `lty`, `lwd`,
+                `main`, `xlab`, `ylab`; `print_auc`, `print_auc_x`, `print_auc_y`; `auc_polygon`,
+                `auc_polygon_col`, `max_auc_polygon`; `print_thres`, `print_thres_best_method`,
+                `print_thres_best_weights`, `print_thres_adj`; and `label`, for a legend.
+                With `reuse_auc=False`, also the arguments of `auc`.
         """
-        from rparity.proc import _picture
+        from rparity.proc._picture import Style, drawn
 
-        ax = _picture.framed(ax, add, self._extent.scale, flag("legacy_axes", legacy_axes), main)
-        _picture.draw_curve(ax, self, col, lwd, label, flag("auc_polygon", auc_polygon))
-        if flag("print_auc", print_auc):
-            _picture.write_area(ax, self)
-        if print_thres is not False:
-            _picture.mark(ax, self.coords("best" if print_thres is True else print_thres))
-        return ax
+        own = {name: options.pop(name) for name in argument_names(Style) if name in options}
+        refuse_unknown("plot", options, [*argument_names(Style), *OF_AREA, "reuse_auc"])
+        return drawn(ax, self._with_area("plot", options), Style(**own))
+
+    def _with_area(self, function: str, given: Mapping[str, Any]) -> "Roc":
+        """The curve with its own area, or under `reuse_auc=False` with the one described."""
+        refuse_unknown(function, given, [*OF_AREA, "reuse_auc"])
+        described = {name: value for name, value in given.items() if name in OF_AREA}
+        if not flag("reuse_auc", given.get("reuse_auc", True)):
+            return self.auc(**described).roc
+        if described:
+            warn(
+                f"As in R, {function}() ignores {listing(described)} and keeps the curve's own "
+                "area. Add reuse_auc=False.",
+                RQuirkWarning,
+            )
+        return self
+
+
+OF_AREA = argument_names(Roc.auc)[1:]
 
 
 def checked_method(method: str | None, curves: Sequence[Roc]) -> str:
-    """DeLong's, unless an area is partial or another is asked for."""
-    is_partial = any(curve._extent.limits for curve in curves)
+    """DeLong's, unless an area is partial or smoothed, or another is asked for."""
+    needs_bootstrap = any(c._extent.limits or c._extent.smooth_points for c in curves)
     if method is None:
-        return METHODS[is_partial]
+        return METHODS[needs_bootstrap]
     method = choice("method", method, METHODS)
-    if is_partial and method == "delong":
-        raise ArgumentError("DeLong's method is not for a partial area. Use the bootstrap.")
+    if needs_bootstrap and method == "delong":
+        raise ArgumentError(
+            "DeLong's method is not for a partial or smoothed area. Use the bootstrap."
+        )
     return method

@@ -5,17 +5,27 @@ bootstrap of Robin and others (2011), BMC Bioinformatics 12, 77.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from rparity._core.arguments import choice, flag, number, strict, whole_number
+import numpy as np
+import pandas as pd
+
+from rparity._core.arguments import choice, flag, number, strict
 from rparity._core.classical.htest import ALTERNATIVES, HTest
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.metrics.confusion import ratio
+from rparity._core.metrics.roc import Tally
 from rparity._core.values.arithmetic import variance
-from rparity.proc._areas import bootstrap_areas
-from rparity.proc._classes import Auc, Roc, checked_method, limit_words
+from rparity._core.values.format import number_label
+from rparity.proc import _points
+from rparity.proc._areas import Bootstrap
+from rparity.proc._classes import METHODS, Auc, Roc, checked_method, limit_words
 from rparity.proc._functions import curve_of, roc
+
+_RATES = ("specificity", "sensitivity")
 
 
 @strict
@@ -27,6 +37,8 @@ def roc_test(
     method: str | None = None,
     alternative: str = "two.sided",
     paired: bool | None = None,
+    specificity: float | None = None,
+    sensitivity: float | None = None,
     conf_level: float = 0.95,
     boot_n: int = 2000,
     boot_stratified: bool = True,
@@ -36,16 +48,20 @@ def roc_test(
 
     Args:
         roc1: A curve; or a response, or a formula with two terms.
-        roc2: The other curve; or the first predictor, or the data of the formula.
+        roc2: The other curve; or the first predictor, a data frame of both, or the formula's data.
         predictor2: The second predictor, after a response and the first.
-        method: "delong" or "bootstrap". The latter is the default for partial areas, and for
-            curves whose directions differ.
+        method: "delong" or "bootstrap". The latter is the default for partial or smoothed areas,
+            and for curves whose directions differ. "specificity" and "sensitivity" compare the
+            curves at one point, by the bootstrap.
         alternative: "two.sided", "less", or "greater" if the first area is to be the larger.
         paired: Whether the curves are of the same rows. By default their responses tell.
+        specificity: That point, for the method of this name.
+        sensitivity: Likewise.
         conf_level: The level of the interval of the difference, in DeLong's paired test.
         boot_n: The number of bootstrap replicates.
         boot_stratified: Draw the controls and the cases apart.
-        more: Arguments of `roc`, where data are given; those for a partial area in any case.
+        more: Arguments of `roc`, where data are given; after curves, those for a partial area
+            with `reuse_auc=False`.
 
     Returns:
         The test, with `statistic`, `p_value` and `estimate`.
@@ -57,25 +73,43 @@ def roc_test(
         "DeLong's test for two correlated ROC curves"
     """
     alternative = choice("alternative", alternative, ALTERNATIVES)
-    level, count = number("conf_level", conf_level, 0, 1), whole_number("boot_n", boot_n, 2)
-    stratified = flag("boot_stratified", boot_stratified)
+    given = {"conf_level": conf_level, "boot_n": boot_n, "boot_stratified": boot_stratified}
+    bootstrap, rates = (
+        Bootstrap.of("roc_test", given),
+        dict(zip(_RATES, (specificity, sensitivity), strict=True)),
+    )
     first, second, data_name = _curves(roc1, roc2, predictor2, more)
     _check_alike(first, second)
     first, second, paired = _paired(first, second, paired)
-    if _method(method, first, second) == "bootstrap":
-        title, findings = "Bootstrap test", _bootstrap(first, second, paired, count, stratified)
+    method, subject = _method(method, first, second), "AUC"
+    if method == "delong":
+        findings = _delong_paired(first, second, conf_level) if paired else _delong(first, second)
+    elif method == "bootstrap":
+        measures = [(c, c._extent.area) for c in (first, second)]
+        findings = _bootstrap(first._area - second._area, measures, paired, bootstrap)
     else:
-        findings = _delong_paired(first, second, level) if paired else _delong(first, second)
-        title = "DeLong's test"
+        at = number(method, rates.pop(method), 0, first._extent.scale)
+        (other,) = rates
+        subject = f"{other} at {number_label(at)} {method}"
+        measures = [(c, partial(_rate_at, c, other, method, at)) for c in (first, second)]
+        own, others = (measure(curve._tally) for curve, measure in measures)
+        findings = _bootstrap(own - others, measures, paired, bootstrap)
+    title = "DeLong's" if method == "delong" else method.capitalize()
     return HTest(
-        f"{title} for two {'correlated ' * paired}ROC curves",
+        f"{title} test for two {'correlated ' * paired}ROC curves",
         data_name,
         _p_value(findings["statistic"][1], findings.get("parameter", {}).get("df"), alternative),
         estimate={f"{_area_words(c)} of roc{n}": c._area for n, c in ((1, first), (2, second))},
-        null_value={"difference in AUC": 0},
+        null_value={f"difference in {subject}": 0},
         alternative=alternative,
+        missing="NA" if math.isnan(first._area - second._area) else "NaN",
         **findings,
     )
+
+
+def _rate_at(curve: Roc, rate: str, known: str, value: float, tally: Tally) -> float:
+    point = _points.points_where(curve._points_of(tally), known, np.array([value]))
+    return _points.MEASURES[rate](point)[0]
 
 
 def _curves(one: Any, other: Any, third: Any, more: dict[str, Any]) -> tuple[Roc, Roc, str]:
@@ -87,10 +121,12 @@ def _curves(one: Any, other: Any, third: Any, more: dict[str, Any]) -> tuple[Roc
     if isinstance(one, str):
         curves, place = roc(one, other, **more), " in data"
         curves = list(curves.values()) if isinstance(curves, dict) else [curves]
+    elif isinstance(other, pd.DataFrame) and third is None:
+        curves, place = [roc(one, values, **more) for _, values in other.items()], " in data"
     else:
         curves, place = [roc(one, given, **more) for given in (other, third)], ""
     if len(curves) != 2:
-        raise ArgumentError(f"The formula must have two terms to compare, not {len(curves)}.")
+        raise ArgumentError(f"There must be two predictors to compare, not {len(curves)}.")
     (response, name), (_, other_name) = (curve._names for curve in curves)
     classes = ", ".join(curves[0].levels)
     return curves[0], curves[1], f"{name} and {other_name}{place} by {response} ({classes})"
@@ -98,9 +134,9 @@ def _curves(one: Any, other: Any, third: Any, more: dict[str, Any]) -> tuple[Roc
 
 def _area_words(curve: Roc) -> str:
     extent = curve._extent
-    if extent.limits is None:
-        return "AUC"
-    return f"{'Corrected ' * extent.corrected}pAUC ({limit_words(extent)} {extent.focus})"
+    kind = f"{'corrected ' * extent.corrected}{'smoothed ' * bool(extent.smooth_points)}"
+    part = f"pAUC ({limit_words(extent).replace('%', '')} {extent.focus})"
+    return kind.capitalize() + (part if extent.limits else "AUC")
 
 
 def _check_alike(first: Roc, second: Roc) -> None:
@@ -134,6 +170,8 @@ def _paired(first: Roc, second: Roc, given: bool | None) -> tuple[Roc, Roc, bool
 
 
 def _method(given: str | None, first: Roc, second: Roc) -> str:
+    if given is not None and (given := choice("method", given, (*METHODS, *_RATES))) in _RATES:
+        return given
     method = checked_method(given, [first, second])
     if method == "bootstrap" or first.direction == second.direction:
         return method
@@ -171,15 +209,15 @@ def _delong(first: Roc, second: Roc) -> dict[str, Any]:
 
 
 def _bootstrap(
-    first: Roc, second: Roc, paired: bool, count: int, stratified: bool
+    difference: float,
+    measures: Sequence[tuple[Roc, Callable[[Tally], float]]],
+    paired: bool,
+    bootstrap: Bootstrap,
 ) -> dict[str, Any]:
-    curves = [(curve._ranked(), curve._extent) for curve in (first, second)]
-    areas = bootstrap_areas(curves, count, stratified=stratified, paired=paired)
-    spread = math.sqrt(variance(areas[:, 0] - areas[:, 1]))
-    return {
-        "statistic": ("D", _standardised(first._area - second._area, spread)),
-        "parameter": {"boot.n": float(count), "boot.stratified": float(stratified)},
-    }
+    one, other = bootstrap.replicates([(c._ranked(), f) for c, f in measures], paired=paired)
+    spread = math.sqrt(variance((one - other).ravel()))
+    sizes = {"boot.n": float(bootstrap.size), "boot.stratified": float(bootstrap.stratified)}
+    return {"statistic": ("D", _standardised(difference, spread)), "parameter": sizes}
 
 
 def _p_value(statistic: float, df: float | None, alternative: str) -> float:

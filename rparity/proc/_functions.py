@@ -17,10 +17,11 @@ from rparity._core.metrics.roc import Tally
 from rparity._core.values.frames import as_vector
 from rparity._core.values.vector import Vector
 from rparity.proc._areas import Extent
-from rparity.proc._classes import Auc, AucInterval, Roc
+from rparity.proc._classes import OF_AREA, Auc, AucInterval, Roc
+from rparity.proc._picture import Style
 from rparity.proc._rows import Rows, checked_scores
 
-_OF_AREA, _OF_INTERVAL, _OF_PLOT = (argument_names(f)[1:] for f in (Roc.auc, Roc.ci_auc, Roc.plot))
+_OF_INTERVAL, _OF_PLOT = argument_names(Roc.ci_auc)[1:], ("ax", *argument_names(Style))
 
 
 @strict
@@ -37,6 +38,7 @@ def roc(
     na_rm: bool = True,
     subset: Any = None,
     quiet: bool = False,
+    smooth: bool = False,
     ci: bool = False,
     plot: bool = False,
     **more: Any,
@@ -56,6 +58,7 @@ def roc(
         na_rm: Leave out incomplete rows; otherwise they are an error.
         subset: The rows to use, with a formula.
         quiet: Do not tell on the error stream which levels and direction were chosen.
+        smooth: Give the binormal curve; see `smooth`.
         ci: Add the interval of the area.
         plot: Draw the curve.
         more: Arguments of the curve's methods `auc`, `ci_auc` and `plot`.
@@ -68,7 +71,7 @@ def roc(
         >>> roc("am ~ wt", datasets.mtcars(), quiet=True).auc()
         Area under the curve: 0.9332
     """
-    refuse_unknown("roc", more, [*argument_names(roc), *_OF_AREA, *_OF_INTERVAL, *_OF_PLOT])
+    refuse_unknown("roc", more, [*argument_names(roc), *OF_AREA, *_OF_INTERVAL, *_OF_PLOT])
     direction = choice("direction", direction, ("auto", "<", ">"))
     scale, na_rm = 100 if flag("percent", percent) else 1, flag("na_rm", na_rm)
     if isinstance(response, str):
@@ -88,6 +91,7 @@ def roc(
         )
         if not flag("quiet", quiet):
             _tell(curve, of_levels=levels is None and bool(names), of_direction=direction == "auto")
+        curve = replace(curve.smooth(), _call=call) if flag("smooth", smooth) else curve
         curves.append(_completed(curve, flag("ci", ci), flag("plot", plot), more))
     return curves[0] if len(curves) == 1 else {c._names[1]: c for c in curves if c._names}
 
@@ -147,7 +151,7 @@ def _tell(curve: Roc, *, of_levels: bool, of_direction: bool) -> None:
 
 
 def _completed(curve: Roc, with_interval: bool, drawn: bool, more: dict[str, Any]) -> Roc:
-    curve = curve.auc(**_among(more, _OF_AREA)).roc
+    curve = curve.auc(**_among(more, OF_AREA)).roc
     if with_interval:
         curve = replace(curve, _interval=curve.ci_auc(**_among(more, _OF_INTERVAL)))
     if drawn:
@@ -163,15 +167,14 @@ def curve_of(function: str, response: Any, predictor: Any, arguments: dict[str, 
     """The curve that is given, or that of an area, or else that of the data."""
     curve = response.roc if isinstance(response, Auc) else response
     if not isinstance(curve, Roc):
-        refuse_unknown(function, arguments, [*argument_names(roc), *_OF_AREA])
+        refuse_unknown(function, arguments, [*argument_names(roc), *OF_AREA])
         curve = roc(response, predictor, **arguments)
         if isinstance(curve, dict):
             raise FormulaError(f"{function}() takes a formula with one term.")
         return curve
     if predictor is not None:
         raise ArgumentError(f"After a curve, {function}() takes its arguments by name.")
-    refuse_unknown(function, arguments, _OF_AREA)
-    return curve.auc(**arguments).roc if arguments else curve
+    return curve._with_area(function, arguments)
 
 
 @strict
@@ -190,7 +193,8 @@ def auc(response: Any = None, predictor: Any = None, **more: Any) -> Auc:
         >>> float(auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], quiet=True))
         0.75
     """
-    return curve_of("auc", response, predictor, more).auc(**_among(more, _OF_AREA))
+    more = more | {"reuse_auc": False} if isinstance(response, Roc | Auc) else more
+    return curve_of("auc", response, predictor, more).auc(**_among(more, OF_AREA))
 
 
 @strict
@@ -201,7 +205,8 @@ def ci_auc(response: Any = None, predictor: Any = None, **more: Any) -> AucInter
         response: A curve or its area, or what `roc` takes first.
         predictor: What `roc` takes second.
         more: Arguments of `roc`, and those of the curve's method `ci_auc`: `conf_level`, `method`,
-            `boot_n` and `boot_stratified`.
+            `boot_n` and `boot_stratified`. As in R, a curve keeps its own area unless
+            `reuse_auc=False`.
 
     Returns:
         The lower limit, the area and the upper limit.
@@ -211,32 +216,38 @@ def ci_auc(response: Any = None, predictor: Any = None, **more: Any) -> AucInter
         >>> ci_auc("am ~ mpg", datasets.mtcars(), conf_level=0.9, quiet=True)
         90% CI: 0.7027-0.9572 (DeLong)
     """
-    refuse_unknown("ci_auc", more, [*_OF_INTERVAL, *argument_names(roc), *_OF_AREA])
+    refuse_unknown("ci_auc", more, [*_OF_INTERVAL, *argument_names(roc), *OF_AREA, "reuse_auc"])
     own = _among(more, _OF_INTERVAL)
     others = {name: value for name, value in more.items() if name not in own}
     return curve_of("ci_auc", response, predictor, others).ci_auc(**own)
 
 
 @strict
-def ci(response: Any = None, predictor: Any = None, *, of: str = "auc", **more: Any) -> AucInterval:
-    """`ci_auc`, under R's shorter name.
+def smooth(roc: Roc, method: str = "binormal", n: int = 512) -> Roc:
+    """The smooth curve of scores that are normal in both classes, after some transformation.
 
     Args:
-        response: A curve or its area, or what `roc` takes first.
-        predictor: What `roc` takes second.
-        of: What the interval is of, which can only be "auc".
-        more: Arguments of `ci_auc`.
+        roc: A curve.
+        method: It can only be "binormal".
+        n: The number of points.
 
     Returns:
-        The lower limit, the area and the upper limit.
+        A curve without thresholds.
 
     Examples:
         >>> from rparity import datasets
-        >>> ci("am ~ mpg", datasets.mtcars(), conf_level=0.9, quiet=True)
-        90% CI: 0.7027-0.9572 (DeLong)
+        >>> from rparity.proc import roc
+        >>> smooth(roc("am ~ mpg", datasets.mtcars(), quiet=True)).specificities.shape
+        (514,)
     """
-    choice("of", of, ("auc",))
-    return ci_auc(response, predictor, **more)
+    return checked_curve("smooth", roc).smooth(method, n)
+
+
+def checked_curve(function: str, given: object) -> Roc:
+    """The curve that is given, or that of an area."""
+    if not isinstance(given, Roc | Auc):
+        raise ArgumentError(f"{function}() needs the result of roc(), not {type(given).__name__}.")
+    return given.roc if isinstance(given, Auc) else given
 
 
 @strict
@@ -257,6 +268,4 @@ def coords(roc: Roc | Auc, *where: Any, **more: Any) -> pd.DataFrame:
            threshold  specificity  sensitivity
         0        2.5          1.0          1.0
     """
-    if not isinstance(roc, Roc | Auc):
-        raise ArgumentError(f"coords() needs the result of roc(), not a {type(roc).__name__}.")
-    return curve_of("coords", roc, None, {}).coords(*where, **more)
+    return checked_curve("coords", roc).coords(*where, **more)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rparity._core.arguments import choice, number
 from rparity._core.errors import ArgumentError
@@ -22,7 +21,8 @@ class Points(NamedTuple):
     se: Floats
     scale: float
     tally: Tally
-    weight: float = 1.0  # of specificity against sensitivity
+    sign: int  # -1 if low scores mark cases, in which case the tally has them negated
+    weight: float  # of specificity against sensitivity
 
     def at(self, places: Any) -> "Points":
         """Some of the points."""
@@ -42,7 +42,16 @@ class Points(NamedTuple):
         return (self.scale - self.se) ** 2 + self.weight * (self.scale - self.sp) ** 2
 
 
-_MEASURES: dict[str, Callable[[Points], Floats]] = {
+def points_of(tally: Tally, sign: int, scale: float, weight: float = 1) -> Points:
+    """All points. The thresholds are the infinities and the midpoints of neighbouring scores."""
+    low, high = tally.scores[:-1], tally.scores[1:]
+    middle = low / 2 + high / 2
+    thresholds = sign * np.concatenate([[-np.inf], np.where(middle > low, middle, high), [np.inf]])
+    rates = tally.specificities() * scale, tally.sensitivities() * scale
+    return Points(thresholds, *rates, scale, tally, sign, weight)
+
+
+MEASURES: dict[str, Callable[[Points], Floats]] = {
     "threshold": lambda p: p.threshold,
     "specificity": lambda p: p.sp,
     "sensitivity": lambda p: p.se,
@@ -75,14 +84,33 @@ _OF_CONTROLS = ("specificity", "tn", "fp", "fpr", "tnr", "1-specificity")
 _OF_CASES = ("sensitivity", "tp", "fn", "tpr", "fnr", "1-sensitivity", "recall")
 
 
-def measures_at(points: Points, wanted: Any) -> pd.DataFrame:
+def measure_names(wanted: Any, has_thresholds: bool) -> list[str]:
     """The columns that `ret` asks for."""
+    known = list(MEASURES)[not has_thresholds :]
+    if wanted is None:
+        return known[: 2 + has_thresholds]
     names = as_vector(wanted, "ret").texts()
-    if names != ["all"]:
-        names = [choice("ret", _SHORT_NAMES.get(str(name), name), _MEASURES) for name in names]
-    return pd.DataFrame(
-        {n: _MEASURES[str(n)](points) for n in (_MEASURES if "all" in names else names)}
-    )
+    if names == ["all"]:
+        return known
+    return [choice("ret", _SHORT_NAMES.get(str(name), name), known) for name in names]
+
+
+def input_named(name: str) -> str:
+    """The measure that `input` stands for."""
+    return choice("input", _SHORT_NAMES.get(name, name), ("threshold", *_OF_CONTROLS, *_OF_CASES))
+
+
+def best_method(name: str) -> str:
+    """The rule that `best_method` stands for."""
+    return choice("best_method", name, ("youden", "closest.topleft"))
+
+
+def numbers_in(name: str, given: Any) -> Floats:
+    """The values at which points are wanted."""
+    values = as_vector(given, name)
+    if values.is_coded or values.missing().any() or not len(values):
+        raise ArgumentError(f"{name} must be numbers, not {given!r:.60}.")
+    return values.values
 
 
 def weight_of(best_weights: Any) -> float:
@@ -97,7 +125,7 @@ def weight_of(best_weights: Any) -> float:
 
 def best_points(points: Points, method: str) -> Points:
     """All that attain the optimum."""
-    merit = _MEASURES["youden"](points) if method == "youden" else -points.squared_distance()
+    merit = MEASURES["youden"](points) if method == "youden" else -points.squared_distance()
     return points.at(merit == merit.max())
 
 
@@ -109,25 +137,25 @@ def corners(points: Points) -> Points:
 
 def between(points: Points, rate: str, limits: Sequence[float], *, with_ends: bool) -> Points:
     """Those within the limits of a partial area, and perhaps the places where the curve is cut."""
-    values = _MEASURES[rate](points)
+    values = MEASURES[rate](points)
     inside = points.at((limits[0] <= values) & (values <= limits[1]))
     if not with_ends:
         return inside
-    ends = points_where(points, rate, np.setdiff1d(limits, values), 1)
+    ends = points_where(points, rate, np.setdiff1d(limits, values))
     threshold, sp, se = (np.append(*pair) for pair in zip(inside[:3], ends[:3], strict=True))
     return points._replace(threshold=threshold, sp=sp, se=se).at(np.lexsort([-se, sp]))
 
 
-def points_where(points: Points, measure: str, wanted: Floats, sign: int) -> Points:
-    """Those at which a measure has the wanted values. `sign` is -1 if low scores mark cases."""
-    options = ("threshold", *_OF_CONTROLS, *_OF_CASES)
-    measure = choice("input", _SHORT_NAMES.get(measure, measure), options)
+def points_where(points: Points, measure: str, wanted: Floats) -> Points:
+    """Those at which a measure has the wanted values."""
     if measure == "threshold":
-        places = np.searchsorted(points.tally.scores, sign * wanted)
+        if np.isnan(points.tally.scores[0]):
+            raise ArgumentError("A smoothed curve has no thresholds. Set input to a rate.")
+        places = np.searchsorted(points.tally.scores, points.sign * wanted)
         return points.at(places)._replace(threshold=wanted)
     # In this order, the first of several points with one value is best in the other coordinate.
     points = points if measure in _OF_CONTROLS else points.at(slice(None, None, -1))
-    values = _MEASURES[measure](points)
+    values = MEASURES[measure](points)
     if wanted.min(initial=0) < 0 or wanted.max(initial=0) > values.max():
         raise ArgumentError(f"x must lie between 0 and {values.max():g}, as {measure} does.")
     if values[0] > values[-1]:

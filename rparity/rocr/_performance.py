@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from rparity._core.arguments import choice, flag, number, strict
+from rparity._core.arguments import argument_names, choice, number, refuse_unknown, strict
 from rparity._core.errors import ArgumentError
 from rparity._core.results import Components, Printout
 from rparity._core.values.arrays import Floats
@@ -47,44 +45,18 @@ class Performance(Printout, Components):
         return "\n".join(lines)
 
     @strict
-    def plot(
-        self,
-        ax: "Axes | None" = None,
-        *,
-        add: bool = False,
-        colorize: bool = False,
-        print_cutoffs_at: Any = (),
-        col: str | None = None,
-        lwd: float = 1.5,
-        main: str | None = None,
-        xlab: str | None = None,
-        ylab: str | None = None,
-    ) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the curve of each run.
 
         Args:
             ax: The axes to draw on; by default those of a new figure.
-            add: Draw on the current axes, beside the curves that they have.
-            colorize: Colour the curve by the cut-off, with a key.
-            print_cutoffs_at: Cut-offs to mark on the curve.
-            col: The curve's colour.
-            lwd: Its width.
-            main: A title.
-            xlab: The title of the horizontal axis.
-            ylab: The title of the vertical axis.
+            options: R's `add`, `col`, `lty`, `lwd`, `main`, `xlab`, `ylab`; `colorize`,
+                `print_cutoffs_at`, `text_adj`; and `label`, for a legend.
         """
-        from rparity.rocr import _picture
+        from rparity.rocr._picture import Style, drawn
 
-        marks = [number("print_cutoffs_at", value) for value in np.ravel(print_cutoffs_at)]
-        if not self.x_values:
-            raise ArgumentError(f"{self.y_name} is one number. Plot performance(p, 'tpr', 'fpr').")
-        if (flag("colorize", colorize) or marks) and not self.alpha_values:
-            raise ArgumentError("colorize and print_cutoffs_at need a curve of two measures.")
-        titles = self.x_name if xlab is None else xlab, self.y_name if ylab is None else ylab
-        ax = _picture.framed(ax, flag("add", add), *titles, main)
-        _picture.draw_curves(ax, self, col, lwd, colorize)
-        _picture.mark_cutoffs(ax, self, marks)
-        return ax
+        refuse_unknown("plot", options, argument_names(Style))
+        return drawn(ax, self, Style(**options))
 
 
 @strict

@@ -21,6 +21,7 @@ def question(rng: np.random.Generator) -> Question:
     guessed = truth.mask(rng.random(len(data)) < rng.choice([0, 0.3, 1]), guesses)
     data = data.assign(truth=truth, guessed=guessed, chance=rng.random(len(data)).round(2))
     makers = [confusion, single, summaries, curve, interval, comparison, performance]
+    makers += [point_intervals, smoothed]
     probes = makers[rng.integers(len(makers))](rng, data)
     return Question(probes, packages=("pROC", "ROCR", "caret"), frames={"d": data})
 
@@ -145,12 +146,61 @@ def interval(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     ]
 
 
+def point_intervals(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
+    r, ours = some_curve(rng, d, **some_options(rng, 0.2, percent=[True]))
+    options = {"boot_n": 9} | some_options(rng, 0.3, conf_level=[0.8], boot_stratified=[False])
+    of, more = [
+        ("se", {}),
+        ("sp", {"sensitivities": [0.9, 0.25]}),
+        ("thresholds", some_options(rng, 0.7, thresholds=["all", "best", [2, 0.5]])),
+        ("coords", {"x": [2, 0.5], "ret": ["sp", "accuracy"]}),
+        ("coords", {"x": 0.75, "input": "se", "ret": "sp"}),
+        ("coords", {"x": "best", "best_policy": "random"}),
+    ][rng.integers(6)]
+    r = in_r(f"ci.{of}", r, **options, **more)
+
+    def figures() -> np.ndarray:
+        tables = proc.ci(ours, of=of, **options, **more).tables.values()
+        return np.concatenate([*(table.to_numpy().T.ravel() for table in tables), runif(1)])
+
+    return [
+        text("print", r, lambda: proc.ci(ours, of=of, **options, **more)),
+        numbers("limits", f"c(unlist({r}), runif(1))", figures, absolute=1e-12),
+    ]
+
+
+def smoothed(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
+    if len(d) < 40:
+        return curve(rng, d)
+    options = area_options(rng)
+    formula = f"two ~ {rng.choice(['smooth', 'number', 'chance'])}"
+    ours = proc.roc(formula, d, quiet=True, **options).smooth()
+    r = f"smooth({in_r('roc', formula, 'd', **options)})"
+    at = {"x": 0.9 * (100 if ours.percent else 1), "input": "specificity"}
+    test = in_r("roc.test", r, r, paired=False, boot_n=4)
+    return [
+        text("print", r, lambda: ours, ignored=r"^Call:.*?\n\n|^Data:.*?\n"),
+        numbers("curve", f"{r}$specificities[1:30 * 17]", lambda: ours.specificities[16::17]),
+        numbers("point", in_r("coords", r, **at), lambda: ours.coords(**at)),
+        numbers("limits", f"ci.auc({r}, boot.n = 4)", lambda: [*ours.ci_auc(boot_n=4)]),
+        text(
+            "test",
+            test,
+            lambda: proc.roc_test(ours, ours, paired=False, boot_n=4),
+            ignored=r"^data:.*?\n",
+        ),
+    ]
+
+
 def comparison(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
     shared = area_options(rng)
     (one, first), (other, second) = some_curve(rng, d, **shared), some_curve(rng, d, **shared)
     options = bootstrap_options(rng) | some_options(
         rng, 0.3, paired=[False], alternative=["less", "greater"]
     )
+    if rng.random() < 0.25:
+        rate = str(rng.choice(["specificity", "sensitivity"]))
+        options |= {"method": rate, rate: 0.75 * (100 if first.percent else 1)}
     r = in_r("roc.test", one, other, **options)
 
     def figures() -> list[float]:

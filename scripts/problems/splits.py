@@ -90,11 +90,13 @@ def stratified(rng: np.random.Generator, name: str) -> dict:
 
 
 def initial(rng: np.random.Generator, data: pd.DataFrame, name: str) -> list[Probe]:
-    options = stratified(rng, name) | some_options(rng, 0.6, prop=[0.29, 0.5, 0.7, 0.8])
-    r = in_r("initial_split", "d", **options)
+    function = "initial_time_split" if rng.random() < 0.1 else "initial_split"
+    options = stratified(rng, name) if function == "initial_split" else {}
+    options |= some_options(rng, 0.6, prop=[0.29, 0.5, 0.7, 0.8])
+    r = in_r(function, "d", **options)
 
     def ours() -> rsample.Split:
-        return rsample.initial_split(data, **options)
+        return getattr(rsample, function)(data, **options)
 
     return [
         with_stream("rows", f"{r}$in_id", lambda: rsample.training(ours()).index + 1, rng),

@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
 from rparity._core.model.probe import Probe, labels, numbers, text
+from rparity.caret import Train, train
 
 METHODS = ["rpart"] * 4 + ["rpart2", "rpart1SE", "ctree", "ctree2", "C5.0", "glm", "lm", "rf"]
 GRIDS: dict[str, list[dict]] = {
@@ -56,11 +58,21 @@ def problem(rng: np.random.Generator) -> Problem:
     else:
         arguments |= some_options(rng, 0.2, metric=["MAE" if response == "number" else "Kappa"])
     inputs = some_inputs(rng, [*INPUTS, "log(positive)"], least=2)[: 3 if "lm" in method else 6]
+    if "lm" not in method and "subset" not in arguments and rng.random() < 0.2:
+        columns = [response, *(name for name in inputs if name in data)]
+        data = data if method in ("rpart", "ctree", "C5.0") else data.dropna()
+        if "weights" in arguments:
+            arguments["weights"] = data["whole_weight"].tolist()
+        return Problem("problems.train.on_x_and_y", response, data[columns], arguments)
     if data.isna().any(axis=None):
         arguments["na_action"] = (
             "na.pass" if method == "rpart" and rng.random() < 0.5 else "na.omit"
         )
     return Problem("rparity.caret.train", f"{response} ~ {' + '.join(inputs)}", data, arguments)
+
+
+def on_x_and_y(response: str, data: pd.DataFrame, **arguments: Any) -> Train:
+    return train(data.drop(columns=response), data[response], **arguments)
 
 
 def _control(rng: np.random.Generator, method: str, response: str, rows: int) -> dict[str, Any]:
@@ -105,6 +117,8 @@ def probes(model: Any) -> list[Probe]:
             numbers("rows of pred", "m$pred$rowIndex", lambda: rows),
             kind("pred", "m$pred$pred", lambda: held_out["pred"]),
         ]
+    shown = "print(m, digits = 3, showSD = TRUE)"
+    found.append(text("deviations", shown, lambda: model.format(digits=3, showSD=True)))
     if model._parameters.confusion is not None:
         found.append(text("confusion", "confusionMatrix(m)", model.confusionMatrix))
     if model.control.returnData:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import pandas as pd
 
-from rparity._core.arguments import choice, flag, strict
+from rparity._core.arguments import choice, flag, strict, whole_number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.formula.syntax import names_in
 from rparity._core.model.model import Model, Task
 from rparity._core.model.probe import Probe
+from rparity._core.results import Text
 from rparity._core.rfile.objects import RObject
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.frames import as_data_frame
@@ -153,6 +154,16 @@ class Train(Model):
             return pd.DataFrame(predictor.probabilities(), x.index, self.levels)
         predicted = predictor.predicted().values
         return pd.Series(response.categorical(predicted) if self.levels else predicted, x.index)
+
+    def format(self, digits: int = 7, showSD: bool = False) -> Text:
+        """What R's `print(x, digits, showSD)` shows.
+
+        Args:
+            digits: The digits of the numbers.
+            showSD: Add the deviation over the resamples to each measure.
+        """
+        digits = whole_number("digits", digits, 1, 22)
+        return Text(train_text(self._parameters, digits, flag("showSD", showSD)))
 
     def summary(self, **options: Any) -> Any:
         """The summary of the final model.

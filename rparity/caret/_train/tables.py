@@ -37,11 +37,12 @@ def standings(outcomes: list[Outcome], experiment: Experiment, *, averaged: bool
             outcome
         )
     measures, found = measure_names(outcomes), []
-    for label, key in enumerate(sorted(by_candidate)):
+    is_out_of_bag = experiment.scores_each and not averaged  # whose labels follow the grid
+    for label, key in enumerate(by_candidate if is_out_of_bag else sorted(by_candidate)):
         own = by_candidate[key]
         if averaged:
             scores = _averages(own, measures)
-        elif experiment.scores_each:
+        elif is_out_of_bag:
             scores = own[0].scores
         else:
             scores = experiment.scores(

@@ -16,13 +16,14 @@ from rparity.caret._train.records import Overview, Parameters
 _RULES = {"oneSE": " the one SE rule", "tolerance": " a tolerance rule"}
 
 
-def train_text(trained: Parameters) -> str:
+def train_text(trained: Parameters, digits: int = 7, with_deviations: bool = False) -> str:
     """The data, the resampling, the candidates' scores and the choice."""
     overview = trained.overview
     text = f"{METHODS[trained.method].title} \n\n{_counts(trained)}"
     text += _preprocessing(trained.preprocessing) + _resampling(overview, trained.preprocessing)
     if overview.scheme.lower() != "none":
-        text += _scores(trained) + _constants(trained) + _choice(trained)
+        text += _scores(trained, digits, with_deviations) + _constants(trained, digits)
+        text += _choice(trained, digits)
     return text.removesuffix("\n")
 
 
@@ -36,9 +37,8 @@ def _counts(trained: Parameters) -> str:
     # R compares the padded text with "1".
     text = f"{counts[0]} samples\n{counts[1]} predictor{'s' * (counts[1] > '1')}\n"
     if classes:
-        text += (
-            f"{counts[2]} classes: {', '.join(f'{chr(39)}{name}{chr(39)}' for name in classes)} \n"
-        )
+        quoted = ", ".join(f"'{name}'" for name in classes)
+        text += f"{counts[2]} classes: {quoted} \n"
     return text + "\n"
 
 
@@ -63,22 +63,29 @@ def _resampling(overview: Overview, estimates: Estimates | None) -> str:
     return text
 
 
-def _scores(trained: Parameters) -> str:
+def _scores(trained: Parameters, digits: int, with_deviations: bool) -> str:
     results, parameters = trained.results, list(trained.best.columns)
     varied = [name for name in results if name in parameters and results[name].nunique() > 1]
     table = results.sort_values(varied, kind="stable")
-    columns = [pad_together([name, *_cells(table[name])]) for name in [*varied, *trained.measures]]
+    cells = {name: _cells(table[name], digits) for name in [*varied, *trained.measures]}
+    for name in trained.measures:
+        if with_deviations and f"{name}SD" in table:
+            pairs = zip(cells[name], _cells(table[f"{name}SD"], digits), strict=True)
+            cells[name] = [f"{mean} ({deviation})" for mean, deviation in pairs]
+    columns = [pad_together([name, *column]) for name, column in cells.items()]
     rows = "".join(f"  {'  '.join(row)}\n" for row in zip(*columns, strict=True))
-    return f"Resampling results{' across tuning parameters' * (len(results) > 1)}:\n\n{rows}\n"
+    title = "Resampling results" + " across tuning parameters" * (len(results) > 1)
+    title += " (values below are 'mean (sd)')" * with_deviations
+    return f"{title}:\n\n{rows}\n"
 
 
-def _cells(values: pd.Series) -> list[str]:
+def _cells(values: pd.Series, digits: int) -> list[str]:
     if values.dtype.kind in "iuf":
-        return format_numbers(values, missing="NaN")
-    return pad_together([*map(_word, values)], right=values.dtype.kind == "b")
+        return format_numbers(values, digits, missing="NaN")
+    return pad_together([_word(value, digits) for value in values], right=values.dtype.kind == "b")
 
 
-def _word(value: Any, digits: int = 7) -> str:
+def _word(value: Any, digits: int) -> str:
     if isinstance(value, str):
         return escaped(value)
     return str(value).upper() if pd.api.types.is_bool(value) else format_number(value, digits)
@@ -89,24 +96,25 @@ def setting_words(candidate: Mapping[str, Any], joint: str, digits: int) -> list
     return [f"{name}{joint}{_word(value, digits)}" for name, value in candidate.items()]
 
 
-def _constants(trained: Parameters) -> str:
+def _constants(trained: Parameters, digits: int) -> str:
     results = trained.results
     lines = [
-        f"Tuning parameter '{name}' was held constant at a value of {_word(results[name].iloc[0])}"
+        f"Tuning parameter '{name}' was held constant at a value of "
+        + _word(results[name].iloc[0], digits)
         for name in METHODS[trained.method].parameters
         if name != "parameter" and results[name].nunique() == 1
     ]
     return _wrapped("\n".join(lines)) + "\n" if lines else ""
 
 
-def _choice(trained: Parameters) -> str:
+def _choice(trained: Parameters, digits: int) -> str:
     selection = trained.overview.selection
     if len(trained.results) == 1 and selection != "manual":
         return ""
     rule = _RULES.get(selection, f"the {'largest' if trained.maximize else 'smallest'} value")
     reason = f"{trained.metric} was used to select the optimal model using {rule}.\n"
     reason = "The tuning parameter was set manually.\n" if selection == "manual" else reason
-    *others, last = setting_words(trained.best.to_dict("records")[0], " = ", 7)
+    *others, last = setting_words(trained.best.to_dict("records")[0], " = ", digits)
     chosen = f"value used for the model was {last}"
     if others:
         chosen = f"values used for the model were {', '.join(others)} and {last}"
