@@ -1,8 +1,16 @@
-"""The pytest plug-in, which adds `--record-r`."""
+"""The pytest plug-in, which adds `--record-r` and lets all tests share the runs of R scripts."""
 
+import os
+import secrets
 import sys
+import tempfile
+from pathlib import Path
+from typing import Any
 
 import pytest
+
+# For each run of pytest in this process: the folder of its R sessions, and its first process.
+RUNS: list[tuple[str, int]] = []
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -18,6 +26,22 @@ def pytest_configure(config: pytest.Config) -> None:
         patch = pytest.MonkeyPatch()
         patch.setenv("RPARITY_RECORD", "1")
         config.add_cleanup(patch.undo)
+    folder = Path(tempfile.gettempdir(), f"rparity-{secrets.token_hex(8)}")
+    RUNS.append(getattr(config, "workerinput", {}).get("rparity", (str(folder), os.getpid())))
+    config.add_cleanup(_end_run)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["rparity"] = RUNS[-1]
+
+
+def _end_run() -> None:
+    folder, owner = RUNS.pop()
+    if owner == os.getpid() and Path(folder).exists():
+        from rparity.testing._script.session import end_run
+
+        end_run(Path(folder))
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:

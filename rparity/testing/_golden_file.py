@@ -200,10 +200,10 @@ def checked(value: Any, *types: type) -> Any:
 def _laid_out(value: Any, indent: str = "") -> str:
     """JSON with a line for each entry, where `json.dumps` would give one to each number.
 
-    Sums, which nobody reads, take one line.
+    Sums, which nobody reads, and other short records take one line.
     """
     inner = indent + " "
-    if isinstance(value, dict) and value and not isinstance(value.get("size"), int):
+    if isinstance(value, dict) and value and not _is_short(value):
         entries = [
             f"{inner}{_laid_out(key)}: {_laid_out(item, inner)}" for key, item in value.items()
         ]
@@ -215,6 +215,10 @@ def _laid_out(value: Any, indent: str = "") -> str:
         ]
         return "[\n" + ",\n".join(entries) + f"\n{indent}]"
     return _one_line(value)
+
+
+def _is_short(entry: dict[str, Any]) -> bool:
+    return any(isinstance(entry.get(key), int | float) for key in ("size", "line", "value"))
 
 
 def _one_line(value: Any) -> str:

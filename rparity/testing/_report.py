@@ -118,7 +118,7 @@ def _difference_in_sums(probe: Probe, theirs: Sums, ours: Answer) -> str | None:
         return None
     return (
         f"{probe.name} ({probe.r}) differs in at least one of {theirs.size} values. The file keeps "
-        "only their sums; compare_with_r, with a live R, shows which."
+        "only their sums; a live R shows which."
     )
 
 
@@ -140,7 +140,7 @@ def _first_difference(probe: Probe, theirs: Answer | Sums, ours: Answer) -> str 
     if theirs.width > 1:
         where = f"row {place // theirs.width + 1}, column {place % theirs.width + 1}"
     heading = f"{probe.name} ({probe.r}) first differs at {where}; {extent}:"
-    return "\n".join([heading, *_side_by_side(theirs, ours, place)])
+    return "\n".join([heading, *side_by_side(theirs, ours, place)])
 
 
 def _disagreements(probe: Probe, theirs: list, ours: list) -> list[int]:
@@ -151,7 +151,8 @@ def _disagreements(probe: Probe, theirs: list, ours: list) -> list[int]:
     return _tolerance(probe).misses(np.array(theirs, dtype=float), np.array(ours, dtype=float))
 
 
-def _side_by_side(theirs: Answer, ours: Answer, place: int) -> list[str]:
+def side_by_side(theirs: Answer, ours: Answer, place: int) -> list[str]:
+    """The values around a place, in two columns."""
     window = slice(max(0, place - _CONTEXT), place + _CONTEXT + 1)
     left, right = ([_shown(side, v) for v in side.values[window]] for side in (theirs, ours))
     width = widest(["R", *left, "(ends)"])

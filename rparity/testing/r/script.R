@@ -2,51 +2,64 @@
 # its start, through R_TESTS, so the script itself runs at top level, after the user's profile.
 Sys.unsetenv(c("R_TESTS", "RPARITY_FOLDER"))
 start <- readRDS(in_folder("start.rds"))
+unlink(in_folder("start.rds"))
 require_version(start$least_version)
 statements <- parse(start$script, keep.source = TRUE)
-first_lines <- vapply(attr(statements, "srcref"), function(place) place[[1]], 0L)
+places <- attr(statements, "srcref")
 
 finished <- 0
 before <- start$data
-lines <- list() # for each variable the line that last changed it; for a frame also by column
-draws <- list() # the next uniform, after each line that moved the stream
+assigned <- list() # where each variable last changed, in that order; for a frame also by column
+draws <- numeric() # the next uniform, after each statement that moved the stream
 stream <- NULL
 serving <- FALSE
 
 globals <- function() as.list(globalenv(), all.names = TRUE)
 
-note_changes <- function(line) {
+# Within braces, that is the last line that begins with the name.
+line_of <- function(name, place) {
+  code <- sub("^[[:space:]]+", "", as.character(place), useBytes = TRUE)
+  rest <- substring(iconv(code, to = "ASCII", sub = "x"), nchar(name) + 1)
+  assigns <- startsWith(code, name) & grepl("^([[$].*)? *<-", rest)
+  place[[1]] + max(1L, which(assigns)) - 1L
+}
+
+note_changes <- function(place, drawn = NULL) {
   now <- globals()
-  for (name in setdiff(names(now), ".Random.seed")) {
+  is_changed <- function(name) !name %in% names(before) || !identical(before[[name]], now[[name]])
+  changed <- Filter(is_changed, setdiff(ls(globalenv(), all.names = TRUE), ".Random.seed"))
+  for (name in changed) {
     old <- before[[name]]
     new <- now[[name]]
-    if (name %in% names(before) && identical(old, new)) next
-    columns <- if (is.data.frame(new)) names(new)
-    by_column <- vapply(columns, function(column) {
+    line <- line_of(name, place)
+    by_column <- vapply(if (is.data.frame(new)) names(new), function(column) {
       is_kept <- is.data.frame(old) && identical(.subset2(old, column), .subset2(new, column))
-      earlier <- lines[[name]]$columns[column]
+      earlier <- assigned[[name]]$columns[column]
       if (is_kept && isTRUE(earlier > 0)) unname(earlier) else line
     }, 0L)
-    lines[[name]] <<- list(line = line, columns = by_column)
+    assigned[[name]] <<- NULL
+    assigned[[name]] <<- list(line = line, columns = by_column, stream = drawn)
   }
   before <<- now
 }
 
-note_stream <- function(line) {
+# The next uniform before and after the statement, if that moved the stream.
+note_stream <- function() {
   seed <- globalenv()$.Random.seed
-  if (is.null(seed) || identical(seed, stream)) return()
+  if (is.null(seed) || identical(seed, stream)) return(NULL)
   stream <<- seed
-  draws[[as.character(line)]] <<- stats::runif(1)
+  draws <<- c(draws, stats::runif(1))
   assign(".Random.seed", seed, globalenv())
+  c(0, draws)[length(draws) + 0:1]
 }
 
 after_statement <- function(...) {
   if (serving) return(FALSE)
   finished <<- finished + 1
-  note_changes(first_lines[[finished]])
-  note_stream(first_lines[[finished]])
+  drawn <- note_stream()
+  note_changes(places[[finished]], drawn)
   if (finished == length(statements)) serve()
-  send(first_lines[[finished + 1]], "line.rds")
+  send(places[[finished + 1]][[1]], "line.rds")
   TRUE
 }
 
@@ -84,12 +97,20 @@ about_model <- function(question) {
     data[[name]] <- factor(data[[name]])
   }
   scope <- list2env(list(m = model, data = twin_of(data)), parent = scope)
+  scope$newdata <- question$frames$newdata
+  run(question$preparation, scope)
   list(answers = answers(question, scope))
+}
+
+about_value <- function(question) {
+  value <- value_of(question$code, globalenv())
+  if (inherits(value, as.character(question$left_out))) return(list(value = opaque(value)))
+  list(value = plain(value))
 }
 
 reply <- function(question) {
   switch(question$about,
-    value = list(value = plain(value_of(question$code, globalenv()))),
+    value = about_value(question),
     printed = list(texts = printed(question$code, globalenv())),
     model = about_model(question)
   )
@@ -113,35 +134,38 @@ isolated_reply <- function(question) {
   attempt()
 }
 
-is_wanted <- function() {
-  dir.exists(folder) && (.Platform$OS.type != "unix" || tools::pskill(start$python, 0))
-}
+has_python <- function() .Platform$OS.type != "unix" || tools::pskill(start$python, 0)
 
 serve <- function() {
   serving <<- TRUE
   before <<- NULL
   while (sink.number()) sink()
   values <- Filter(Negate(is.function), globals())
-  shown <- setdiff(intersect(names(lines), names(values)), counters(statements))
+  variables <- assigned[setdiff(intersect(names(assigned), names(values)), counters(statements))]
+  names(variables) <- as_utf8(names(variables))
   packages <- setdiff(.packages(), c("base", getOption("defaultPackages")))
   versions <- versions_of(sort(packages, method = "radix"))
-  send(list(variables = lines[shown], draws = draws, versions = versions), "ready.rds")
-  while (is_wanted()) {
-    for (name in list.files(folder, "^question-.*rds$")) {
-      question <- readRDS(in_folder(name))
-      unlink(in_folder(name))
-      send(isolated_reply(question), sub("question", "reply", name))
+  send(list(variables = variables, draws = draws, versions = versions), "ready.rds")
+  idle <- 0
+  while (dir.exists(folder) && has_python()) {
+    if (file.exists(in_folder("question.rds"))) {
+      question <- readRDS(in_folder("question.rds"))
+      unlink(in_folder("question.rds"))
+      send(isolated_reply(question), "reply.rds")
+      idle <- 0
     }
-    Sys.sleep(0.01)
+    idle <- idle + 1
+    Sys.sleep(if (idle < 200) 0.005 else 0.05)
   }
-  unlink(folder, recursive = TRUE)
+  if (!has_python()) unlink(start$root, recursive = TRUE)
   base::quit("no", runLast = FALSE)
 }
 
 leave <- function(save = "default", status = 0, runLast = TRUE) {
   if (serving) stop("an expression may not end R", call. = FALSE)
   if (status != 0) base::quit("no", status, runLast = FALSE)
-  note_changes(first_lines[[finished + 1]])
+  drawn <- note_stream()
+  note_changes(places[[finished + 1]], drawn)
   serve()
 }
 
@@ -149,5 +173,5 @@ leave <- function(save = "default", status = 0, runLast = TRUE) {
 list2env(c(list(quit = leave, q = leave, .Last = serve), start$data), as.environment("Autoloads"))
 list2env(start$data, globalenv())
 options(device = function(...) grDevices::pdf(NULL))
-if (length(statements)) send(first_lines[[1]], "line.rds")
+if (length(statements)) send(places[[1]][[1]], "line.rds")
 addTaskCallback(after_statement)

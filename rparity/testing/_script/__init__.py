@@ -1,0 +1,1 @@
+"""Holding Python's values to those that the user's own R script leaves."""
