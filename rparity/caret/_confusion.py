@@ -77,6 +77,15 @@ class ConfusionMatrix(Printout, Components):
         Args:
             mode: As in `confusionMatrix`.
             digits: The digits of the numbers.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> from rparity.caret import confusionMatrix
+            >>> matrix = confusionMatrix(["a", "a", "b"], ["a", "b", "b"])
+            >>> "F1 : 0.67" in str(matrix.format("prec_recall", digits=2))
+            True
         """
         hidden = _HIDDEN[self.mode if mode is None else choice("mode", mode, _HIDDEN)]
         digits = whole_number("digits", digits, 1, 22)

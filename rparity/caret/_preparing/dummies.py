@@ -50,6 +50,15 @@ class DummyVars(Printout, Components):
         Args:
             newdata: A data frame.
             na_action: "na.pass" keeps incomplete rows; "na.omit" drops and "na.fail" refuses them.
+
+        Returns:
+            A data frame on the index of `newdata`.
+
+        Examples:
+            >>> from rparity.caret import dummyVars
+            >>> dummyVars("~ g", {"g": ["a", "b"]}).predict({"g": ["b"]})
+                ga   gb
+            0  0.0  1.0
         """
         variables, index = self._coding.variables(newdata, checked_na_action(na_action))
         coded = variables if self.fullRank else _with_all_levels(variables)

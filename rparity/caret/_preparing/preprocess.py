@@ -97,6 +97,14 @@ class PreProcess(Printout, Components):
 
         Args:
             newdata: A data frame. Its other columns stay as they are.
+
+        Returns:
+            A new data frame, on the index of `newdata`.
+
+        Examples:
+            >>> from rparity.caret import preProcess
+            >>> preProcess({"a": [2, 4, 6]}).predict({"a": [8]})["a"].tolist()
+            [2.0]
         """
         return self._estimates.applied(as_data_frame(newdata, "newdata"))
 

@@ -22,7 +22,7 @@ def train_text(trained: Parameters, digits: int = 7, with_deviations: bool = Fal
     text = f"{METHODS[trained.method].title} \n\n{_counts(trained)}"
     text += _preprocessing(trained.preprocessing) + _resampling(overview, trained.preprocessing)
     if overview.scheme.lower() != "none":
-        text += _scores(trained, digits, with_deviations) + _constants(trained, digits)
+        text += _scores(trained, digits, with_deviations) + _constants(trained)
         text += _choice(trained, digits)
     return text.removesuffix("\n")
 
@@ -69,8 +69,9 @@ def _scores(trained: Parameters, digits: int, with_deviations: bool) -> str:
     table = results.sort_values(varied, kind="stable")
     cells = {name: _cells(table[name], digits) for name in [*varied, *trained.measures]}
     for name in trained.measures:
-        if with_deviations and f"{name}SD" in table:
-            pairs = zip(cells[name], _cells(table[f"{name}SD"], digits), strict=True)
+        deviations = table.get(f"{name}SD")
+        if with_deviations and deviations is not None and deviations.notna().any():
+            pairs = zip(cells[name], format_numbers(deviations, digits), strict=True)
             cells[name] = [f"{mean} ({deviation})" for mean, deviation in pairs]
     columns = [pad_together([name, *column]) for name, column in cells.items()]
     rows = "".join(f"  {'  '.join(row)}\n" for row in zip(*columns, strict=True))
@@ -85,7 +86,7 @@ def _cells(values: pd.Series, digits: int) -> list[str]:
     return pad_together([_word(value, digits) for value in values], right=values.dtype.kind == "b")
 
 
-def _word(value: Any, digits: int) -> str:
+def _word(value: Any, digits: int = 7) -> str:
     if isinstance(value, str):
         return escaped(value)
     return str(value).upper() if pd.api.types.is_bool(value) else format_number(value, digits)
@@ -96,11 +97,10 @@ def setting_words(candidate: Mapping[str, Any], joint: str, digits: int) -> list
     return [f"{name}{joint}{_word(value, digits)}" for name, value in candidate.items()]
 
 
-def _constants(trained: Parameters, digits: int) -> str:
+def _constants(trained: Parameters) -> str:
     results = trained.results
     lines = [
-        f"Tuning parameter '{name}' was held constant at a value of "
-        + _word(results[name].iloc[0], digits)
+        f"Tuning parameter '{name}' was held constant at a value of {_word(results[name].iloc[0])}"
         for name in METHODS[trained.method].parameters
         if name != "parameter" and results[name].nunique() == 1
     ]
