@@ -75,6 +75,15 @@ class _Estimator(BaseEstimator):
         Args:
             X: The inputs.
             y: The response.
+
+        Returns:
+            The estimator.
+
+        Examples:
+            >>> from rparity.sklearn import RandomForestClassifier
+            >>> X, y = [[n] for n in range(30)], [0] * 15 + [1] * 15
+            >>> RandomForestClassifier(ntree=9).fit(X, y).model_.ntree
+            9
         """
         return self._fitted(*self._rows(X, y))
 
@@ -162,6 +171,15 @@ class _Tree(_Estimator):
             weights: R's case weights, which are not always a number of repetitions.
             sample_weight: scikit-learn's. Whole numbers repeat rows, and fractions, such as
                 AdaBoost's, are relative weights.
+
+        Returns:
+            The estimator.
+
+        Examples:
+            >>> from rparity.sklearn import RpartClassifier
+            >>> X, y = [[n] for n in range(30)], [0] * 15 + [1] * 15
+            >>> RpartClassifier().fit(X, y, sample_weight=[2] * 30).score(X, y)
+            1.0
         """
         inputs, response = self._rows(X, y)
         if sample_weight is None:
@@ -199,6 +217,15 @@ class _Classifier(ClassifierMixin, _Estimator):
 
         Args:
             X: The inputs.
+
+        Returns:
+            One of `classes_` for each row.
+
+        Examples:
+            >>> from rparity.sklearn import RpartClassifier
+            >>> X, y = [[n] for n in range(30)], [0] * 15 + [1] * 15
+            >>> RpartClassifier().fit(X, y).predict([[3], [20]])
+            array([0, 1])
         """
         rows = self._new_rows(X)
         # R draws to break ties and to route missing values, which must not differ between calls.
@@ -213,6 +240,15 @@ class _Classifier(ClassifierMixin, _Estimator):
 
         Args:
             X: The inputs.
+
+        Returns:
+            A row for each row of `X`.
+
+        Examples:
+            >>> from rparity.sklearn import RpartClassifier
+            >>> X, y = [[n] for n in range(30)], [0] * 15 + [1] * 15
+            >>> RpartClassifier().fit(X, y).predict_proba([[3]])
+            array([[1., 0.]])
         """
         rows = self._new_rows(X)
         return self.model_._probabilities(rows).to_numpy()[:, np.argsort(self._class_of_level)]
@@ -238,6 +274,15 @@ class _Regressor(RegressorMixin, _Estimator):
 
         Args:
             X: The inputs.
+
+        Returns:
+            A number for each row.
+
+        Examples:
+            >>> from rparity.sklearn import RpartRegressor
+            >>> X, y = [[n] for n in range(30)], [0] * 15 + [1] * 15
+            >>> RpartRegressor().fit(X, y).predict([[3], [20]])
+            array([0., 1.])
         """
         rows = self._new_rows(X)
         return self.model_._value(rows).to_numpy(dtype=float, copy=True)

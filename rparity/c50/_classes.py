@@ -101,6 +101,15 @@ class C50Model(SqlModel):
             type: "class", or "prob" for a column with each class's probability.
             trials: Use only the first so many trials of a boosted model.
             na_action: With "na.omit", incomplete rows are left out.
+
+        Returns:
+            The classes, or a column of probabilities for each.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="c50")
+            >>> m.predict(datasets.iris().iloc[[0, 70]]).tolist()
+            ['setosa', 'virginica']
         """
         kind, reader = self._checked_type(type), self._parameters.reader
         classifiers, na_action = self._classifiers, checked_na_action(na_action)
@@ -131,6 +140,17 @@ class C50Model(SqlModel):
             metric: "usage" is the percentage of the training rows whose class depends on the
                 predictor, and "splits" counts its tests.
             pct: Give the tests as a percentage of all.
+
+        Returns:
+            A row for each predictor.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="c50")
+            >>> m.C5imp().head(2)
+                          Overall
+            Petal.Length   100.00
+            Petal.Width     66.67
         """
         names, as_percentage = self.predictors, flag("pct", pct)
         if choice("metric", metric, ("usage", "splits"), abbreviated=False) == "usage":
@@ -161,6 +181,14 @@ class C50Model(SqlModel):
             subtree: The number of a node in the picture.
             type: With "simple" the leaves are text instead of bars, and take less room.
             ax: The axes to draw on.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="c50")
+            >>> ax = m.plot(type="simple")
         """
         from rparity._core.trees.panels import draw_panels
 

@@ -71,6 +71,13 @@ class RandomForest(ForestComponents):
 
         Returns:
             The predictions; with any of the three extras, a `ForestPrediction`.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.predict(datasets.iris().iloc[[0, 70]]).tolist()
+            ['setosa', 'versicolor']
         """
         kind = self._checked_type(type)
         as_votes, normed = (
@@ -108,6 +115,16 @@ class RandomForest(ForestComponents):
             type: 1 for the loss by permutation, 2 for the gain in purity, or None for all.
             class_: With type 1, the class whose accuracy counts.
             scale: Divide the losses by their standard errors.
+
+        Returns:
+            A row for each input, and a column for each measure.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.importance()["MeanDecreaseGini"].idxmax()
+            'Petal.Width'
         """
         table, errors = self._component_importance, self._parameters.importance_sd
         if flag("scale", scale) and errors is not None:
@@ -128,6 +145,16 @@ class RandomForest(ForestComponents):
         Args:
             k: The tree's number.
             labelVar: Show the names of inputs and classes, and not their numbers.
+
+        Returns:
+            R's table of daughters, splits and predictions.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.getTree(1, labelVar=True).loc[1, "split var"]
+            'Petal.Length'
         """
         tree = whole_number("k", k, 1, self.ntree) - 1
         return _inspection.tree_table(
@@ -139,6 +166,16 @@ class RandomForest(ForestComponents):
 
         Args:
             terminal: Count the leaves, and not all nodes.
+
+        Returns:
+            A number for each tree.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.treesize().head(3).tolist()
+            [6, 9, 8]
         """
         nodes = np.diff(self._trees.starts)
         return pd.Series(
@@ -151,6 +188,16 @@ class RandomForest(ForestComponents):
         Args:
             by_tree: Tell the trees apart.
             count: Give the number of splits on each input, and not the numbers of those in use.
+
+        Returns:
+            The counts by input, or by input and tree; or else the inputs' numbers, from 1.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.varUsed().tolist()
+            [17, 7, 21, 25]
         """
         trees, counts = self._trees, np.zeros((len(self._input_names), self.ntree), np.int64)
         owners, inputs = (
@@ -185,6 +232,16 @@ class RandomForest(ForestComponents):
 
         Args:
             others: Forests of the same inputs and rows.
+
+        Returns:
+            The larger forest.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.combine(m.update(ntree=3)).ntree
+            12
         """
         if not all(isinstance(other, RandomForest) for other in others):
             raise ArgumentError("Only forests of randomForest can be combined.")
@@ -195,6 +252,16 @@ class RandomForest(ForestComponents):
 
         Args:
             how_many: The number of trees to add.
+
+        Returns:
+            The larger forest, which has no errors out of bag.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> m.grow(3).ntree
+            12
         """
         with held_stream() as draws:
             larger = self.combine(self.update(ntree=whole_number("how_many", how_many, 1)))
@@ -232,6 +299,16 @@ class RandomForest(ForestComponents):
             ylab: The label of the predictions.
             main: The title.
             ax: The axes to draw on.
+
+        Returns:
+            The values `x`, the mean predictions `y`, and the axes.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> len(m.partialPlot(datasets.iris(), "Petal.Width", n_pt=5).y)
+            5
         """
         label = 0 if which_class is None else self._class_position("which_class", which_class)
         found, values = _inspection.partial_dependence(self, pred_data, x_var, label, w, n_pt)
@@ -256,7 +333,7 @@ class RandomForest(ForestComponents):
         main: str = "",
         ax: Any = None,
     ) -> Any:
-        """Draw a dot chart of each measure of importance, and return the axes.
+        """Draw a dot chart of each measure of importance.
 
         Args:
             sort: Put the most important input on top.
@@ -266,6 +343,15 @@ class RandomForest(ForestComponents):
             scale: As in `importance`.
             main: The title.
             ax: The axes to draw on, one for each measure.
+
+        Returns:
+            The axes, one for each measure.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> axes = m.varImpPlot()
         """
         from rparity.randomforest._plots import draw_importance
 
@@ -281,6 +367,15 @@ class RandomForest(ForestComponents):
             log: The axes to put on a logarithmic scale: "x", "y" or "xy".
             main: The title.
             ax: The axes to draw on.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit, set_seed
+            >>> set_seed(1)
+            >>> m = fit("Species ~ .", datasets.iris(), engine="randomForest", ntree=9)
+            >>> ax = m.plot(log="y")
         """
         from rparity.randomforest._plots import draw_errors
 

@@ -89,6 +89,15 @@ class WekaTree(TreeModel):
         Args:
             newdata: A data frame.
             type: "class", or "probability" for a column for each class.
+
+        Returns:
+            The classes, or a column of probabilities for each.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="j48")
+            >>> m.predict(datasets.iris().iloc[[0, 70]]).tolist()
+            ['setosa', 'virginica']
         """
         wants_classes = choice("type", type, ("class", "probability")) == "class"
         if newdata is None and wants_classes:
@@ -120,6 +129,15 @@ class WekaTree(TreeModel):
             class_: Add the rates of each class.
             seed: Fixes the folds.
             normalize: Subtract the cost of being right from each column of `cost`.
+
+        Returns:
+            The measures and the confusion matrix, which print as in R.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="j48")
+            >>> float(m.evaluate(numFolds=10, seed=1).details["pctCorrect"])
+            96.0
         """
         folds = truncated("numFolds", numFolds, 0)
         seed = None if seed is None else truncated("seed", seed)
@@ -153,6 +171,14 @@ class WekaTree(TreeModel):
         Args:
             type: With "simple" a leaf shows its text, and not its class shares.
             ax: The axes to draw on.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> m = fit("Species ~ .", datasets.iris(), engine="j48")
+            >>> ax = m.plot(type="simple")
         """
         from rparity._core.trees.panels import draw_panels
 
@@ -286,10 +312,6 @@ class Id3Tree(WekaTree):
 
     engine = "id3"
     _spreads = False
-
-    def to_r(self, data: str = "data") -> str:
-        """An error, since R has no ID3."""
-        raise ArgumentError("R has no Id3, so no R code can repeat this fit. Its nearest is J48.")
 
     @staticmethod
     def _learn(control: WekaControl, cases: Cases, job: Job) -> Tree:

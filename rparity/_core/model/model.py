@@ -79,6 +79,8 @@ class Model(Printout, Components):
         """
         if not isinstance(data, str) or not data:
             raise ArgumentError(f"data must be the name of the data frame in R, not {data!r}.")
+        if ENGINES[self.engine].r_package is None:
+            raise ArgumentError(f"R has no {self._call.function}, so no R code can repeat this fit.")
         return self._call.to_r(data)
 
     @strict
