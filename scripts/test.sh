@@ -6,4 +6,4 @@ cd "$(dirname "$0")/.."
 venv=${VENV:-.venv}
 python3 -m venv "$venv"
 "$venv/bin/python" -m pip install --quiet --editable '.[test]'
-exec "$venv/bin/python" -m pytest "$@"
+exec "$venv/bin/python" -m pytest --numprocesses auto --dist worksteal "$@"

@@ -59,4 +59,6 @@ def test_the_porting_guides_two_scripts_print_the_same(golden):
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    # The site makes these pages from the package, and checks the links to them itself.
+    written = [t for t in targets if not t.startswith(("reference/", "r-functions.md"))]
+    assert [target for target in written if not (page.parent / target).exists()] == []

@@ -53,7 +53,7 @@ def distinct():
         context.Process(target=draw, args=(queue,)).start()
     return len({queue.get() for _ in range(3)})
 
-sample(5)
+sample(10**6, 3)
 print(distinct())
 set_seed(1)
 print(distinct())

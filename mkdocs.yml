@@ -1,0 +1,60 @@
+site_name: rparity
+site_description: R's answer without R
+strict: true
+site_dir: build/site
+hooks: [scripts/manual_reference.py]
+
+theme:
+  name: mkdocs
+  highlightjs: false # which would be fetched from another site
+  navigation_depth: 2
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.highlight: { noclasses: true }
+  - pymdownx.superfences
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            force_inspection: true # many signatures are made at import
+            inherited_members: true
+            filters: ["!^_"]
+            show_bases: false
+            show_source: false
+            show_root_heading: true
+            show_root_full_path: false
+
+nav:
+  - Home: index.md
+  - Guides:
+      - getting-started.md
+      - porting.md
+      - testing.md
+      - choosing.md
+      - logistic-tutorial.md
+      - saving.md
+      - command-line.md
+      - scikit-learn.md
+  - Packages:
+      - formulas.md
+      - base.md
+      - random.md
+      - statistics.md
+      - regression.md
+      - rpart.md
+      - ctree.md
+      - c50.md
+      - rweka.md
+      - randomforest.md
+  - About:
+      - differences.md
+      - limits.md
+      - performance.md
+      - architecture.md
