@@ -1,90 +1,111 @@
-"""The command line's DATA: an example's name, or a file of any supported kind."""
+"""DATA as the data frame that a model is fitted to."""
 
 import argparse
-import sys
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from rparity import datasets
-from rparity._core.errors import ArgumentError, DataError, listing, suggestion
-from rparity._core.formula.parser import parse_formula
+from rparity._core.errors import ArgumentError, FormulaError, suggestion, warn
+from rparity._core.formula.parser import parse_expression, parse_formula
+from rparity._core.formula.request import ROW_ARGUMENTS
+from rparity._core.formula.syntax import Formula, names_in
+from rparity._core.formula.terms import expand_terms
 from rparity._core.values.frames import as_data_frame, column
 from rparity._core.values.names import make_names
-from rparity.base import factor, load, readRDS
-from rparity.base._csv import read_text
-from rparity.cli._cells import Reading, delimited_rows, table_of
+from rparity.base import factor
+from rparity.base._columns import TextColumn, converted, long_integers
+from rparity.cli._sources import is_example, opened_data, reading_of, unreadable_as_error
+from rparity.cli._table import Reading, Table, column_names
+from rparity.cli._values import refuse_stray_text, with_labels_settled
 
 
 def read_data(options: argparse.Namespace) -> pd.DataFrame:
     """The data frame, with its text and the `--factor` columns as factors."""
-    data = _read(options.data, options)
-    for name in options.factor:
-        found = name if name in data else make_names([name])[0]
-        if found not in data:
-            raise ArgumentError(f"--factor: there is no column {name!r}.{suggestion(name, data)}")
-        data[found] = factor(column(data, found))
+    formula, by_row = parse_formula(options.formula), _names_in_arguments(options)
+    reading = reading_of(options, [*names_in(formula), *by_row])
+    with opened_data(options, reading) as source:
+        if isinstance(source, Table):
+            data, place_of = _frame_of(source, reading, formula, by_row, options.factor)
+        else:
+            data = _parquet_frame(source) if isinstance(source, Path) else source
+            place_of = lambda row: f"row {row + 1}"  # noqa: E731
+            if not is_example(options.data):
+                data.columns = column_names(list(data), reading.names, syntactic=False)
+    for name in _factors(options.factor, list(data), in_any_case=not is_example(options.data)):
+        data[name] = factor(column(data, name))
+    responses = names_in(formula.response) if formula.response else []
+    for name in _in_use(formula, by_row, list(data)):
+        if data[name].dtype.kind == "O" and (labels := column(data, name)).is_coded:
+            settled = given = labels.as_factor()
+            if name in responses and not all(map(str.strip, given.levels)):
+                settled = given.with_levels([level for level in given.levels if level.strip()])
+            settled = with_labels_settled(name, settled, options.near_labels, place_of)
+            if settled is not given:
+                data[name] = settled.categorical()
     return data
 
 
-def _read(source: str, options: argparse.Namespace) -> pd.DataFrame:
-    file = Path(source).expanduser()
-    if source != "-" and (not file.exists() or file.is_dir()):
-        if source in datasets.__all__:
-            return getattr(datasets, source)()
-        hint = suggestion(source, datasets.__all__)
-        raise DataError(f"{source!r} is neither a file nor an example.{hint}")
-    reading = Reading(
-        formula=parse_formula(options.formula),
-        factors=options.factor,
-        na_strings=["NA", *options.na_strings],
-        skip=options.skip,
-        dec=options.dec,
-    )
-    match file.suffix.lower():
-        case ".rds":
-            return readRDS(file)
-        case ".rdata" | ".rda":
-            return _chosen(load(file), options.sheet, file)
-        case ".parquet" | ".pq":
-            return _with_factors(as_data_frame(_by_pandas(pd.read_parquet, file)))
-        case ".xlsx" | ".xlsm" | ".xls" | ".ods":
-            return table_of(_sheet_rows(file, options.sheet), reading)
-    if source == "-":
-        sys.stdin.reconfigure(encoding=options.encoding, errors="strict")  # type: ignore[union-attr]
-    text = read_text(sys.stdin if source == "-" else file, options.encoding, "--encoding ")
-    rows, sep = delimited_rows(text, options.sep, reading)
-    return table_of(rows, reading._replace(dec=options.dec or ("," if sep == ";" else ".")))
+def _names_in_arguments(options: argparse.Namespace) -> list[str]:
+    names = []
+    for text in (options.controls.get(name) for name in ROW_ARGUMENTS):
+        try:
+            names += names_in(parse_expression(text)) if isinstance(text, str) else []
+        except FormulaError:  # it may be a column's name, such as "case weight"
+            names.append(text)
+    return names
 
 
-def _by_pandas(read: Any, file: Path, **options: Any) -> Any:
-    try:
-        return read(file, **options)
-    except Exception as error:  # each format's library has errors of its own
-        raise DataError(f"Cannot read {file}: {error}") from None
+def _in_use(formula: Formula, by_row: Collection[str], columns: list[str]) -> list[str]:
+    terms = expand_terms(formula, columns)
+    parts = [formula.response, *map(terms.variables.get, [*terms.inputs, *terms.offsets])]
+    used = {*by_row, *(name for part in parts if part for name in names_in(part))}
+    return [name for name in columns if name in used and columns.count(name) == 1]
 
 
-def _chosen(tables: dict[str, pd.DataFrame], name: str | None, file: Path) -> pd.DataFrame:
-    if name is None and len(tables) == 1:
-        return next(iter(tables.values()))
-    if name not in tables:
-        raise DataError(f"{file} holds {listing(tables, 20) or 'no table'}; choose with --sheet.")
-    return tables[name]
+def _factors(given: list[str], columns: list[str], *, in_any_case: bool = True) -> list[str]:
+    """The columns that `--factor` names."""
+    found = []
+    for name in given:
+        spellings = [name, *make_names([name])]
+        fitting = [c for c in columns if c in spellings] or [
+            c for c in columns if in_any_case and c.casefold() in map(str.casefold, spellings)
+        ]
+        if name not in columns and len(fitting) != 1:
+            raise ArgumentError(
+                f"--factor: there is no column {name!r}.{suggestion(name, columns)}"
+            )
+        found.append(name if name in columns else fitting[0])
+    return found
 
 
-def _sheet_rows(file: Path, name: str | None) -> dict[int, list[str]]:
-    """The cells as the text that a CSV file would have, by row number."""
-    sheets = _by_pandas(
-        pd.read_excel, file, sheet_name=None, header=None, dtype=object, keep_default_na=False
-    )
-    sheet = _chosen({title: cells for title, cells in sheets.items() if cells.size}, name, file)
-    return {
-        number: [str(cell).upper() if isinstance(cell, bool) else str(cell) for cell in row]
-        for number, row in enumerate(sheet.fillna("NA").to_numpy().tolist(), start=1)
-    }
+def _frame_of(
+    table: Table, reading: Reading, formula: Formula, by_row: list[str], factors: list[str]
+) -> tuple[pd.DataFrame, Callable[[int], str]]:
+    """The data frame with R's names and types, and words for where a row stands in the file."""
+    columns, lines = table.whole()
+    names = column_names(table.names, reading.names, syntactic=True)
+    cells = dict(zip(names, columns, strict=True))
+    index = pd.RangeIndex(len(lines))
+    is_unnamed = not table.names[0] and names[0] not in reading.names
+    if is_unnamed and len(columns[0].unique()) == len(lines):
+        warn("the first column has no name, so it is taken for row names; call it X to use it")
+        index = pd.Index(cells.pop(names[0]).to_pylist(), dtype=object)
+    used, factors = _in_use(formula, by_row, list(cells)), _factors(factors, list(cells))
+    dec = reading.dec or table.decimal_mark([cells[name] for name in used if name not in factors])
+    typed = {}
+    for name, texts in cells.items():
+        texts = TextColumn.of(name, texts, lines, reading.na_strings)
+        typed[name] = converted(texts, dec, as_factor=True)
+        if typed[name].dtype == float and (codes := long_integers(texts)) is not None:
+            typed[name] = codes
+        if isinstance(typed[name], pd.Categorical) and name in used and name not in factors:
+            refuse_stray_text(texts, dec)
+    return pd.DataFrame(typed, index, copy=False), lambda row: f"line {lines[row]}"
 
 
-def _with_factors(data: pd.DataFrame) -> pd.DataFrame:
+def _parquet_frame(file: Path) -> pd.DataFrame:
+    with unreadable_as_error(file):
+        data = as_data_frame(pd.read_parquet(file))
     texts = [name for name in data if pd.api.types.infer_dtype(data[name]) == "string"]
     return data.assign(**{name: factor(data[name]) for name in texts})

@@ -18,6 +18,7 @@ class Engine:
     r_package: str | None  # None if R has no such engine
     r_classes: tuple[str, ...] = ()  # those of R's saved objects that `_from_r` reads
     in_fit: bool = True  # whether `fit(engine=...)` and the command line offer it
+    draws_by_row: bool = False  # whether `predict` draws all it needs for a row before the next
 
     def load(self, name: str) -> Any:
         """One of its module's public names."""
@@ -47,15 +48,23 @@ ENGINES = {
     "id3": Engine("rweka", "Id3", None, "Id3Tree", None),
     # Breiman's forest
     "randomForest": Engine(
-        "randomforest", "randomForest", None, "RandomForest", "randomForest", ("randomForest",)
+        "randomforest",
+        "randomForest",
+        None,
+        "RandomForest",
+        "randomForest",
+        ("randomForest",),
+        draws_by_row=True,
     ),
     # Regression
     "lm": Engine("stats", "lm", None, "Lm", "stats", ("lm",)),
     "aov": Engine("stats", "aov", None, "Aov", "stats", ("aov",), in_fit=False),
     "glm": Engine("stats", "glm", "glm_control", "Glm", "stats", ("glm",)),
     "glm_nb": Engine("mass", "glm_nb", None, "NegBin", "MASS", ("negbin",)),
-    "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",)),
-    "multinom": Engine("nnet", "multinom", None, "Multinom", "nnet", ("multinom",)),
+    "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",), draws_by_row=True),
+    "multinom": Engine(
+        "nnet", "multinom", None, "Multinom", "nnet", ("multinom",), draws_by_row=True
+    ),
     # Survival
     # Others
     "naiveBayes": Engine("e1071", "naiveBayes", None, "NaiveBayes", "e1071", ("naiveBayes",)),
