@@ -102,6 +102,9 @@ def Anova(
         return _ratio_table(mod, kind)
     assert isinstance(mod, LinearModel)
     estimate = choice("error_estimate", error_estimate, _ERROR_ESTIMATES)
+    if estimate == "dispersion" and mod.family()._fixes_dispersion:
+        warn("dispersion parameter estimated from the Pearson residuals, not taken as 1")
+        estimate = "pearson"
     squares, df = _error_squares(error or mod, "deviance" if is_lm else estimate)
     if is_lm and not mod._fit.aliased.any():
         unscaled = mod._fit.unscaled_covariance()
@@ -213,9 +216,7 @@ def _error_squares(model: Any, estimate: str) -> tuple[float, int]:
         )
     if estimate == "deviance":
         return fit.deviance, fit.df_residual
-    if estimate == "pearson" or fit.family._fixes_dispersion:
-        if estimate == "dispersion":
-            warn("dispersion parameter estimated from the Pearson residuals, not taken as 1")
+    if estimate == "pearson":
         return long_sum(fit.residuals("pearson") ** 2), fit.df_residual
     return fit.dispersion * fit.df_residual, fit.df_residual
 

@@ -57,12 +57,13 @@ def lrtest(object: Any, *others: Any, name: Namer | None = None, data: Any = Non
     with np.errstate(invalid="ignore"):
         statistics = 2 * np.abs(np.diff(found))
     p_values = np.where(dfs == 0, statistics == 0, special.chdtrc(np.abs(np.rint(dfs)), statistics))
+    known = _or_na if np.isnan(found).any() else list  # a quasi family has NA, and not NaN
     columns = {
         "#Df": [one.df for one in found],
-        "LogLik": _or_na(found),
+        "LogLik": known(found),
         "Df": [None, *dfs.tolist()],
-        "Chisq": [None, *_or_na(statistics)],
-        "Pr(>Chisq)": [None, *_or_na(np.where(np.isnan(statistics), np.nan, p_values))],
+        "Chisq": [None, *known(statistics)],
+        "Pr(>Chisq)": [None, *known(np.where(np.isnan(statistics), np.nan, p_values))],
     }
     return _table("Likelihood ratio test", models, name, columns)
 

@@ -19,13 +19,14 @@ from rparity._core.regression.fitting.blocks import one_blas_thread, shares
 from rparity._core.regression.fitting.least_squares import is_small, solve
 from rparity._core.regression.fitting.packed import PackedMatrix
 from rparity._core.regression.records import Inputs, UsedRows
-from rparity._core.regression.variable_metric import Limits, minimise
+from rparity._core.regression.variable_metric import Limits, Objective, minimise
 from rparity._core.runtime.job import Job
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
 from rparity.nnet import _kernels
 from rparity.nnet._loss import Loss
+from rparity.nnet._ordered_loss import OrderedLoss
 
 _RANK_TOLERANCE = 1e-7
 
@@ -72,18 +73,24 @@ def fit_multinom(request: Request, options: Options) -> Parts:
     _check_size(frame, len(design.names), classes.levels, is_logistic, options)
     observed, weights = _shares(frame, classes, weights)
     x = finite_products(frame, design, PackedMatrix.of_design(design, frame.variables, len(frame)))
-    pulls = np.empty((len(observed) - 1, len(frame)))
-    rows = _kernels.Rows(x.slots.addresses, observed, weights, offset, pulls, is_logistic)
+    others = len(observed) - 1
     limits = Limits(options.maxit, options.reltol, options.abstol, options.trace)
     with Job("multinom", options.maxit, brief=len(shares(x.shape)) == 1) as job:
-        loss = Loss(x, rows, options.decay, frame.offset is not None, job)
-        minimum = minimise(loss, np.zeros(len(pulls) * x.shape[1]), limits, job.advance)
-    coefficients = minimum.point.reshape(len(pulls), -1)
+        loss: Objective
+        if is_small(*x.shape):
+            by_row = x.dense(), observed.T, weights, frame.offset
+            loss = OrderedLoss(*by_row, options.decay, is_logistic)
+        else:
+            pulls = np.empty((others, len(frame)))
+            rows = _kernels.Rows(x.slots.addresses, observed, weights, offset, pulls, is_logistic)
+            loss = Loss(x, rows, options.decay, frame.offset is not None, job)
+        minimum = minimise(loss, np.zeros(others * x.shape[1]), limits, job.advance)
+    coefficients = minimum.point.reshape(others, -1)
     parameters = MultinomParameters(
         inputs=Inputs.of(request, frame, design),
         classes=classes.take(np.empty(0, int)),
         deviance=2 * minimum.value,
-        edf=len(pulls) * _rank(x),
+        edf=others * _rank(x),
         weight=long_sum(weights),
         converged=minimum.converged,
         options=options,
@@ -132,7 +139,7 @@ def _shares(frame: ModelFrame, classes: Vector, weights: Floats) -> tuple[Floats
         return is_own.astype(float), np.array(weights)
     counts, label = frame.response.values, frame.response_label
     refuse_values(frame, label, counts, counts < 0, "counts cannot be negative")
-    totals = counts.sum(axis=1)
+    totals = np.cumsum(counts, axis=1, dtype=np.longdouble)[:, -1].astype(float)  # as rowSums
     problem = "some case has no observations: each row needs a count"
     refuse_values(frame, f"the sum of {label}", totals, totals == 0, problem)
     return np.ascontiguousarray((counts / totals[:, None]).T), weights * totals

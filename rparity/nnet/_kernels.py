@@ -16,7 +16,7 @@ from rparity._core.values.arrays import Floats, Ints
 BLOCK_ROWS = 256
 LOGISTIC_LIMIT = 15.0  # beyond this score, the probability of two classes is exactly 0 or 1
 _LEAST_PROBABILITY = 1e-80
-_COST_OF_IMPOSSIBLE = 1000.0
+COST_OF_IMPOSSIBLE = 1000.0
 LOG_OF_UNDERFLOW = -745.1332191019411
 _LEAST_EXPONENT = -708.0
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # the first is short, so exact
@@ -77,14 +77,24 @@ def _logistic_loss(rows: Rows, first: int, scores: Floats) -> float:
     total, weights, pulls = 0.0, rows.weights[first:], rows.pulls[0, first:]
     shares = rows.shares[1, first:]
     for row in range(len(scores)):
-        if abs(scores[row]) > LOGISTIC_LIMIT:
-            probability = 1.0 if scores[row] > 0 else 0.0
-        else:
-            probability = 1 / (1 + math.exp(-scores[row]))
-        happened = probability if shares[row] else 1 - probability
-        total -= weights[row] * math.log(happened + _LEAST_PROBABILITY)
+        probability = logistic_probability(scores[row])
+        total += weights[row] * logistic_cost(probability, shares[row])
         pulls[row] = weights[row] * (probability - shares[row])
     return total
+
+
+@helper
+def logistic_probability(score: float) -> float:
+    """That of the second of two classes."""
+    if abs(score) > LOGISTIC_LIMIT:
+        return 1.0 if score > 0 else 0.0
+    return 1 / (1 + math.exp(-score))
+
+
+@helper
+def logistic_cost(probability: float, share: float) -> float:
+    """Minus the log of the probability of what happened."""
+    return -math.log((probability if share else 1 - probability) + _LEAST_PROBABILITY)
 
 
 @helper
@@ -123,7 +133,7 @@ def _softmax_loss(rows: Rows, first: int, count: int, work: Floats) -> float:
 @helper
 def _cost(share: float, log_probability: float) -> float:
     is_impossible = (log_probability < LOG_OF_UNDERFLOW) & (share > 0)
-    return _COST_OF_IMPOSSIBLE if is_impossible else -share * log_probability
+    return COST_OF_IMPOSSIBLE if is_impossible else -share * log_probability
 
 
 @helper

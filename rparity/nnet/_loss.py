@@ -1,4 +1,4 @@
-"""What multinom minimises.
+"""What multinom minimises, for many rows.
 
 Most points that the optimiser tries are refused. The loss is convex, so its tangent at the last
 accepted point is a floor for each chunk of rows, and a few chunks far above theirs settle it.

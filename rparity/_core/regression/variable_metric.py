@@ -59,6 +59,7 @@ class _Search:
             raise FitError("initial value in 'vmmin' is not finite: pass other values as start=.")
         self.gradient = objective.gradient(self.point)
         self.values = self.iterations = 1
+        self._is_lower = np.tri(len(self.point), dtype=bool)
         self.reset()
 
     def reset(self) -> None:
@@ -66,8 +67,8 @@ class _Search:
 
     def attempt(self) -> bool:
         """Try one step. Returns False if even a fresh start gained nothing."""
-        direction = -(self.inverse_hessian @ self.gradient)
-        slope = float(direction @ self.gradient)
+        direction = -_dot(self.inverse_hessian, self.gradient)
+        slope = float(_dot(direction, self.gradient))
         step = self._backtracked(direction, slope) if slope < 0 else None
         if slope < 0 and not self._gains_enough():
             self.value, step = self.last_tried, None
@@ -102,14 +103,21 @@ class _Search:
 
     def _update(self, step: Floats, change: Floats) -> None:
         """Broyden, Fletcher, Goldfarb and Shanno's."""
-        curvature = step @ change
+        curvature = _dot(step, change)
         if not curvature > 0 or self.successes > 2 * len(step):
             self.reset()
             return
-        turned = self.inverse_hessian @ change
-        stretched = (1 + turned @ change / curvature) * step
-        across = np.outer(turned, step)
-        self.inverse_hessian += (np.outer(stretched, step) - across - across.T) / curvature
+        turned = _dot(self.inverse_hessian, change)
+        stretched = (1 + _dot(turned, change) / curvature) * step
+        across = turned[:, None] * step
+        gain = (stretched[:, None] * step - across - across.T) / curvature
+        # R keeps the lower triangle, whose last bits are not those of the upper.
+        self.inverse_hessian += np.where(self._is_lower, gain, gain.T)
+
+
+def _dot(rows: Floats, vector: Floats) -> Floats:
+    """Summed from left to right, as in R: a flat likelihood magnifies the last bit."""
+    return np.add.accumulate(rows * vector, axis=-1)[..., -1]
 
 
 @np.errstate(all="ignore")
