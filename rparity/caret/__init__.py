@@ -14,7 +14,7 @@ from rparity.caret._measures import (
 from rparity.caret._preparing.dummies import DummyVars, dummyVars
 from rparity.caret._preparing.filters import findCorrelation, nearZeroVar
 from rparity.caret._preparing.preprocess import PreProcess, preProcess
-from rparity.caret._resamples import Resamples, ResamplesSummary, resamples
+from rparity.caret._resamples import Resamples, ResamplesSummary, getTrainPerf, resamples
 from rparity.caret._splits import (
     createDataPartition,
     createFolds,
@@ -34,7 +34,7 @@ from rparity.caret._summaries import (
     postResample,
     twoClassSummary,
 )
-from rparity.caret._train.classes import Train, getTrainPerf
+from rparity.caret._train.classes import Train
 from rparity.caret._train.controls import TrainControl, trainControl
 from rparity.caret._train.fit import train
 

@@ -206,6 +206,8 @@ def confusionMatrix(
         return data.confusionMatrix(norm or reference or "overall", dnn)
     if norm is not None:
         raise ArgumentError("norm applies only to a result of train().")
+    if np.ndim(data) == 2 and np.ndim(reference):
+        raise DataError("data has several columns, but must be one of predicted classes.")
     if np.ndim(data) == 2:
         counts, classes = square_table(data)
         positive = reference if positive is None else positive

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rparity._core.arguments import flag, strict, whole_number
+from rparity._core.arguments import argument_names, flag, refuse_unknown, strict, whole_number
 from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
 from rparity._core.formula.terms import expand_terms
 from rparity._core.metrics.confusion import ratio
@@ -60,6 +60,17 @@ class VarImp(Printout, Components):
 
         Args:
             top: The most predictors to list.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> str(line.varImp().format(top=1)).splitlines()[-1]
+            'wt     100'
         """
         table = self.importance.iloc[self._order[: whole_number("top", top, 1)]]
         lines = [f"{self.model} variable importance", ""]
@@ -84,6 +95,17 @@ class VarImp(Printout, Components):
             ax: The axes to draw on; by default those of a new figure.
             top: The most predictors to show; by default all.
             main: A title.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> line.varImp().plot().get_xlabel()
+            'Importance'
         """
         from rparity.caret._pictures import draw_importance
 
@@ -128,7 +150,8 @@ def has_own_measure(model: Model) -> bool:
 
 def of_model(model: Model, **options: Any) -> pd.DataFrame:
     """The engine's measure, as caret takes it."""
-    measure = strict(_MEASURES[model.engine])
+    measure = _MEASURES[model.engine]
+    refuse_unknown("varImp", options, argument_names(measure)[1:])
     return measure(model, **options)
 
 
@@ -161,8 +184,8 @@ def _of_c50(model: Model, metric: str = "usage", pct: bool = True) -> pd.DataFra
     return model.C5imp(metric=metric, pct=pct)
 
 
-def _of_forest(forest: Model, **options: Any) -> pd.DataFrame:
-    table = forest.importance(**options)
+def _of_forest(forest: Model, type: int | None = None, scale: bool = True) -> pd.DataFrame:
+    table = forest.importance(type=type, scale=scale)
     classes = list(forest._classes().levels) if forest._task() == "classification" else []
     if not classes or not set(classes) <= set(table.columns):
         return table.iloc[:, 0].to_frame(_OVERALL)

@@ -1,4 +1,4 @@
-"""caret's `resamples`: several trained models, compared resample by resample."""
+"""The scores of trained models: the winner's means, and several compared resample by resample."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,6 +73,19 @@ class Resamples(Printout, Components):
 
         Args:
             metric: The measures; by default all.
+
+        Returns:
+            The tables, which print as R's.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import resamples, train
+            >>> cars = datasets.mtcars()
+            >>> rows = {"index": [cars.index[:20], cars.index[12:]]}
+            >>> one = train("mpg ~ wt", cars, method="lm", trControl=rows)
+            >>> both = resamples([one, one.update(". ~ hp")])
+            >>> both.summary("MAE").statistics["MAE"]["Mean"].round(2).tolist()
+            [2.34, 3.58]
         """
         statistics = {}
         for name in self.metrics if metric is None else as_vector(metric, "metric").texts():
@@ -91,6 +104,19 @@ class Resamples(Printout, Components):
         Args:
             ax: The axes to draw on; by default those of a new figure.
             metric: The measure; by default the first.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import resamples, train
+            >>> cars = datasets.mtcars()
+            >>> rows = {"index": [cars.index[:20], cars.index[12:]]}
+            >>> one = train("mpg ~ wt", cars, method="lm", trControl=rows)
+            >>> both = resamples([one, one.update(". ~ hp")])
+            >>> both.bwplot(metric="RMSE").get_xlabel()
+            'RMSE'
         """
         from rparity.caret._pictures import draw_boxes
 
@@ -106,6 +132,19 @@ class Resamples(Printout, Components):
             ax: The axes to draw on; by default those of a new figure.
             metric: The measure; by default the first.
             conf_level: The level of the intervals.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import resamples, train
+            >>> cars = datasets.mtcars()
+            >>> rows = {"index": [cars.index[:20], cars.index[12:]]}
+            >>> one = train("mpg ~ wt", cars, method="lm", trControl=rows)
+            >>> both = resamples([one, one.update(". ~ hp")])
+            >>> both.dotplot(conf_level=0.9).get_xlabel()
+            'MAE (confidence level 0.9)'
         """
         from rparity.caret._pictures import draw_intervals
 
@@ -179,3 +218,25 @@ def _check_same_rows(models: Sequence[Train]) -> None:
             "with the same number before each train(), or give each the same index.",
             RQuirkWarning,
         )
+
+
+@strict
+def getTrainPerf(x: Train) -> pd.DataFrame:
+    """The resampled scores of the winner.
+
+    Args:
+        x: A trained model.
+
+    Returns:
+        One row: each measure with "Train" before its name, and `method`.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> from rparity.caret import train
+        >>> list(getTrainPerf(train("mpg ~ wt", datasets.mtcars(), method="lm")))
+        ['TrainRMSE', 'TrainRsquared', 'TrainMAE', 'method']
+    """
+    if not isinstance(x, Train):
+        raise ArgumentError(f"x must be the result of train(), not a {type(x).__name__}.")
+    scores = x.results.filter(x.bestTune.index, axis="index")[x.perfNames].add_prefix("Train")
+    return scores.assign(method=x.method).reset_index(drop=True)

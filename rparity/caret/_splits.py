@@ -175,7 +175,7 @@ def groupKFold(group: pd.Series, k: int | None = None) -> Labels:
 def _labelled(y: object, name: str = "y") -> Vector:
     if not isinstance(y, pd.Series):
         raise ArgumentError(
-            f"{name} must be a Series, since the result holds its index's labels, not a "
+            f"{name} must be a pandas Series, since the result holds its index's labels, not a "
             f"{type(y).__name__}. Pass a column, or pd.Series({name}, index=d.index)."
         )
     if not len(y):

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, number
-from rparity._core.errors import RQuirkWarning, listing, warn
+from rparity._core.errors import DataError, RQuirkWarning, listing, warn
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Formula, Name, joined
+from rparity._core.formula.x_and_y import as_table
 from rparity._core.model import probe
 from rparity._core.model.call import Call
 from rparity._core.model.from_r import deparsed
@@ -20,7 +21,7 @@ from rparity._core.rfile.objects import RObject
 from rparity._core.values.arithmetic import log
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_numbers
-from rparity._core.values.frames import as_data_frame, column
+from rparity._core.values.frames import column
 from rparity._core.values.layout import matrix_lines
 from rparity._core.values.table import OneWayTable, TwoWayTable
 from rparity._core.values.vector import Vector, factor_of
@@ -100,11 +101,22 @@ class NaiveBayes(Model):
             type: "class", or "raw" for the probabilities.
             threshold: What stands in for a probability, density or deviation of at most `eps`.
             eps: See `threshold`.
+
+        Returns:
+            A Series; for "raw", a data frame with a column for each class.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.e1071 import naiveBayes
+            >>> iris = datasets.iris()
+            >>> naiveBayes("Species ~ .", iris).predict(iris.iloc[[70]], "raw").round(3)
+                setosa  versicolor  virginica
+            70     0.0       0.161      0.839
         """
         wants_classes = choice("type", type, ("class", "raw")) == "class"
         if newdata is None:
             self._require_data("predict() without newdata")
-        frame = self._call.request.data if newdata is None else as_data_frame(newdata, "newdata")
+        frame = self._call.request.data if newdata is None else as_table(newdata, "newdata")
         scores = self._scores(frame, number("threshold", threshold, 0), number("eps", eps))
         if not wants_classes:
             return pd.DataFrame(posteriors(scores).T, frame.index, self.levels)
@@ -114,7 +126,10 @@ class NaiveBayes(Model):
 
     def _scores(self, frame: pd.DataFrame, threshold: float, eps: float) -> Floats:
         inputs, counts = self._parameters.inputs, self._parameters.counts
-        if absent := [each.name for each in inputs if each.name not in frame]:
+        absent = [each.name for each in inputs if each.name not in frame]
+        if len(absent) == len(inputs):
+            raise DataError(f"newdata has none of the model's inputs, {listing(absent)}.")
+        if absent:
             warn(
                 f"newdata has no column {listing(absent)}, so as in R the prediction does without "
                 "it. An input that the formula computes must be a column of that name.",

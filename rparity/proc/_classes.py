@@ -192,6 +192,16 @@ class Roc(Printout, Components):
         Args:
             method: It can only be "binormal".
             n: The number of points.
+
+        Returns:
+            A curve without thresholds.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.proc import roc
+            >>> curve = roc("am ~ mpg", datasets.mtcars(), quiet=True)
+            >>> curve.smooth().auc()
+            Area under the curve: 0.8135
         """
         choice("method", method, ("binormal",))
         extent = self._extent._replace(smooth_points=whole_number("n", n, 2, 10**7))
@@ -212,6 +222,16 @@ class Roc(Printout, Components):
             partial_auc: Two limits, for only the area between them.
             partial_auc_focus: Whether they are of "specificity" or of "sensitivity".
             partial_auc_correct: Rescale that area so that chance gives 0.5 and perfection 1.
+
+        Returns:
+            A float that prints as R's.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.proc import roc
+            >>> curve = roc("am ~ mpg", datasets.mtcars(), quiet=True)
+            >>> curve.auc(partial_auc=[1, 0.8])
+            Partial area under the curve (specificity 1-0.8): 0.1029
         """
         extent = self._extent.within(partial_auc, partial_auc_focus, partial_auc_correct)
         return (self if extent == self._extent else replace(self, _extent=extent))._component_auc
@@ -232,6 +252,16 @@ class Roc(Printout, Components):
             method: "delong", or "bootstrap", which is the default for a partial or smoothed area.
             boot_n: The number of bootstrap replicates.
             boot_stratified: Draw the controls and the cases apart.
+
+        Returns:
+            The lower limit, the area and the upper limit.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.proc import roc
+            >>> curve = roc("am ~ mpg", datasets.mtcars(), quiet=True)
+            >>> curve.ci_auc()
+            95% CI: 0.6783-0.9816 (DeLong)
         """
         given = {"conf_level": conf_level, "boot_n": boot_n, "boot_stratified": boot_stratified}
         bootstrap, scale = Bootstrap.of("ci_auc", given), self._extent.scale
@@ -273,6 +303,17 @@ class Roc(Printout, Components):
             ret: The names of the measures, or "all". By default the threshold and the two rates.
             best_method: "youden" or "closest.topleft".
             best_weights: The cost of a missed case relative to a false alarm, and the prevalence.
+
+        Returns:
+            A row for each point.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.proc import roc
+            >>> curve = roc("am ~ mpg", datasets.mtcars(), quiet=True)
+            >>> curve.coords(20, ret=["tp", "fp"])
+                 tp   fp
+            0  10.0  4.0
         """
         method, weight = _points.best_method(best_method), _points.weight_of(best_weights)
         points = self._all_points._replace(weight=weight)
@@ -300,6 +341,16 @@ class Roc(Printout, Components):
                 `auc_polygon_col`, `max_auc_polygon`; `print_thres`, `print_thres_best_method`,
                 `print_thres_best_weights`, `print_thres_adj`; and `label`, for a legend.
                 With `reuse_auc=False`, also the arguments of `auc`.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.proc import roc
+            >>> curve = roc("am ~ mpg", datasets.mtcars(), quiet=True)
+            >>> curve.plot(legacy_axes=True).get_xlabel()
+            '1 - Specificity'
         """
         from rparity.proc._picture import Style, drawn
 

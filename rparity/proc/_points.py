@@ -97,7 +97,9 @@ def measure_names(wanted: Any, has_thresholds: bool) -> list[str]:
 
 def input_named(name: str) -> str:
     """The measure that `input` stands for."""
-    return choice("input", _SHORT_NAMES.get(name, name), ("threshold", *_OF_CONTROLS, *_OF_CASES))
+    return choice(
+        "input", _SHORT_NAMES.get(str(name), name), ("threshold", *_OF_CONTROLS, *_OF_CASES)
+    )
 
 
 def best_method(name: str) -> str:

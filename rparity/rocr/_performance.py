@@ -52,6 +52,15 @@ class Performance(Printout, Components):
             ax: The axes to draw on; by default those of a new figure.
             options: R's `add`, `col`, `lty`, `lwd`, `main`, `xlab`, `ylab`; `colorize`,
                 `print_cutoffs_at`, `text_adj`; and `label`, for a legend.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity.rocr import performance, prediction
+            >>> counts = prediction([0.1, 0.4, 0.35, 0.8], [0, 0, 1, 1])
+            >>> performance(counts, "tpr", "fpr").plot().get_xlabel()
+            'False positive rate'
         """
         from rparity.rocr._picture import Style, drawn
 

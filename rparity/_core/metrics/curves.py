@@ -52,13 +52,15 @@ class CurveStyle(Control):
 
     def line(self, ax: "Axes", x: Floats, y: Floats) -> str:
         """Draw a curve, by default in the next colour, which is returned."""
+        from matplotlib.colors import to_hex
+
         from rparity._core.trees.canvas import plain
 
         (line,) = ax.plot(x, y, color=self.col, linestyle=self.lty, linewidth=0.9 * self.lwd)
         if self.label:
             line.set_label(plain(self.label))
             ax.legend(loc="lower right", frameon=False)
-        return str(line.get_color())
+        return to_hex(line.get_color())
 
     def mark(self, ax: "Axes", point: Pair, words: str, adjustment: Pair) -> None:
         """Draw a point with some words."""

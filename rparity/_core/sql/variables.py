@@ -53,6 +53,16 @@ class Variables:
         terms += [self.numbers(label)[0] for label in offsets]
         return self.query.kept(self.query.dialect.without_nan(sql(self.query.total(terms))))
 
+    def design_columns(self, design: Design) -> list[Sql]:
+        """The columns of the model matrix, less the intercept."""
+        columns = []
+        for parts in design.parts:
+            shape = [len(part.endings) for part in parts]
+            for unit in np.eye(int(np.prod(shape))):
+                value = sql(self._term(parts, unit.reshape(shape, order="F")))
+                columns.append(self.query.kept(value))
+        return columns
+
     def _term(self, parts: Sequence[Any], coefficients: Floats) -> Term:
         """The sum over the first part's columns, each times the term of the other parts."""
         if not parts:

@@ -131,7 +131,7 @@ _LEARNERS: dict[str, Callable[[Floats, Options], Any]] = {
     "range": lambda x, _: [x.min(), x.max()] if len(x) and x.min() < x.max() else None,
     "medianImpute": lambda x, _: np.median(x) if len(x) else 0.0,
 }
-_APPLIERS: dict[str, Callable[[Floats, list[float], Options], Floats]] = {
+APPLIERS: dict[str, Callable[[Floats, list[float], Options], Floats]] = {
     "BoxCox": lambda x, learnt, options: powers.box_cox(x, learnt[0], options.fudge),
     "YeoJohnson": lambda x, learnt, _: powers.yeo_johnson(x, learnt[0]),
     "center": lambda x, learnt, _: x - learnt[0],
@@ -178,7 +178,7 @@ def _transformed(
 ) -> Columns:
     if step != "pca":
         with np.errstate(invalid="ignore"):
-            return values | {n: _APPLIERS[step](values[n], f, options) for n, f in learnt.items()}
+            return values | {n: APPLIERS[step](values[n], f, options) for n, f in learnt.items()}
     scores = np.column_stack([values[name] for name in learnt]) @ np.array(list(learnt.values()))
     others = {name: numbers for name, numbers in values.items() if name not in learnt}
     return others | {f"PC{place}": score for place, score in enumerate(scores.T, start=1)}

@@ -9,10 +9,10 @@ import pandas as pd
 
 from rparity._core.arguments import argument_names, refuse_unknown, strict
 from rparity._core.classical.summary import number_summary
+from rparity._core.formula.x_and_y import as_table
 from rparity._core.results import Components, Printout
 from rparity._core.values.arithmetic import round_to
 from rparity._core.values.format import number_label
-from rparity._core.values.frames import as_data_frame
 from rparity._core.values.names import collated
 from rparity.caret._preparing.estimates import Estimates, Options, checked_steps, estimated
 
@@ -106,7 +106,7 @@ class PreProcess(Printout, Components):
             >>> preProcess({"a": [2, 4, 6]}).predict({"a": [8]})["a"].tolist()
             [2.0]
         """
-        return self._estimates.applied(as_data_frame(newdata, "newdata"))
+        return self._estimates.applied(as_table(newdata, "newdata"))
 
     def _text(self) -> str:
         columns, options = self._estimates.columns, self._estimates.options
@@ -158,4 +158,4 @@ def preProcess(
     """
     refuse_unknown("preProcess", options, argument_names(Options, preProcess))
     steps = checked_steps("method", method)
-    return PreProcess(estimated(as_data_frame(x, "x"), steps, Options(**options)))
+    return PreProcess(estimated(as_table(x, "x"), steps, Options(**options)))

@@ -1,18 +1,20 @@
 """The trained model."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import pandas as pd
 
-from rparity._core.arguments import choice, flag, strict, whole_number
+from rparity._core.arguments import choice, flag, whole_number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.formula.syntax import names_in
+from rparity._core.formula.x_and_y import as_table
 from rparity._core.model.model import Model, Task
 from rparity._core.model.probe import Probe
+from rparity._core.model.scoring import SqlModel
 from rparity._core.results import Text
 from rparity._core.rfile.objects import RObject
 from rparity._core.values.arithmetic import long_sum
@@ -33,8 +35,11 @@ from rparity.caret._train.text import train_text
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from rparity._core.sql.expressions import Term
+    from rparity._core.sql.query import Query
 
-class Train(Model):
+
+class Train(SqlModel):
     """The best of some candidate models, with the scores of all of them."""
 
     engine = "train"
@@ -51,7 +56,7 @@ class Train(Model):
 
     @property
     def modelType(self) -> str:
-        """ "Classification" or "Regression"."""
+        """Either "Classification" or "Regression"."""
         return self._task().capitalize()
 
     @property
@@ -143,11 +148,19 @@ class Train(Model):
             type: "raw" for classes or numbers, or "prob".
             na_action: After a formula, incomplete rows are left out, as in R, and the index shows
                 which remain. "na.pass" gives them to the engine.
+
+        Returns:
+            A Series; for "prob", a data frame with a column for each class.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> line.predict(cars.head(2)).round(2).tolist()
+            [23.57, 22.58]
         """
-        wants_probabilities = choice("type", type, ("raw", "prob")) == "prob"
-        response = self._parameters.response
-        if wants_probabilities and not response.is_factor:
-            raise ArgumentError("type='prob' needs classes, but this model is a regression.")
+        wants_probabilities, response = self._means_probabilities(type), self._parameters.response
         x = self._prepared(newdata, na_action)
         predictor = METHODS[self.method].predictor(self.finalModel, x, response)
         if wants_probabilities:
@@ -161,6 +174,17 @@ class Train(Model):
         Args:
             digits: The digits of the numbers.
             showSD: Add the deviation over the resamples to each measure.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> iris, folds = datasets.iris(), {"method": "cv", "number": 2}
+            >>> tree = train("Species ~ .", iris, method="rpart", trControl=folds)
+            >>> "mean (sd)" in str(tree.format(showSD=True))
+            True
         """
         digits = whole_number("digits", digits, 1, 22)
         return Text(train_text(self._parameters, digits, flag("showSD", showSD)))
@@ -170,6 +194,17 @@ class Train(Model):
 
         Args:
             options: Arguments of that model's `summary`.
+
+        Returns:
+            That summary.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> round(float(line.summary().r_squared), 3)
+            0.827
         """
         if not hasattr(self.finalModel, "summary"):
             raise self._lacks(f"summary, since {self.method} has none")
@@ -183,6 +218,17 @@ class Train(Model):
                 scored alone: by its area under the ROC curve, or by the R² of a smooth curve.
             scale: Stretch the values from 0 to 100.
             options: `surrogates` and `competes`, for rpart.
+
+        Returns:
+            The importances, which print as R's and have `plot`.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> line.varImp(scale=False).importance["Overall"].round(2).tolist()
+            [6.13, 3.52]
         """
         if flag("useModel", useModel) and _importance.has_own_measure(self.finalModel):
             title, table = self.method, _importance.of_model(self.finalModel, **options)
@@ -199,6 +245,17 @@ class Train(Model):
             norm: "overall" gives percentages of all, "average" the mean counts of a resample,
                 and "none" the sums.
             dnn: The titles of the table's rows and columns.
+
+        Returns:
+            The table, which prints as R's.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> iris, folds = datasets.iris(), {"method": "cv", "number": 2}
+            >>> tree = train("Species ~ .", iris, method="rpart", trControl=folds)
+            >>> int(tree.confusionMatrix("none").table.to_numpy().sum())
+            150
         """
         norm, counts = choice("norm", norm, NORMS), self._parameters.confusion
         if counts is None:
@@ -218,6 +275,17 @@ class Train(Model):
             ax: The axes to draw on; by default those of a new figure.
             metric: The measure; by default the one that decided.
             main: A title.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> iris, folds = datasets.iris(), {"method": "cv", "number": 2}
+            >>> tree = train("Species ~ .", iris, method="rpart", trControl=folds)
+            >>> tree.plot(metric="Kappa").get_ylabel()
+            'Kappa (Cross-Validation)'
         """
         from rparity.caret._pictures import draw_profile
 
@@ -231,6 +299,17 @@ class Train(Model):
             formula: A formula in which the dot is the old side.
             data: Other data.
             changes: Other values of the arguments of `train`.
+
+        Returns:
+            The new trained model.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.caret import train
+            >>> cars = datasets.mtcars()
+            >>> line = train("mpg ~ wt + hp", cars, method="lm", trControl={"method": "none"})
+            >>> line.update(". ~ . - hp").coefnames
+            ['wt']
         """
         if self._call.has_formula:
             return super().update(formula, data, **changes)
@@ -249,6 +328,18 @@ class Train(Model):
             raise DataError(f"data needs the predictors, and the response as the column {name!r}.")
         given = {**request.by_row, **self._arguments(), **changes}
         return train(frame.drop(columns=name), frame[name], **given)  # type: ignore[return-value]
+
+    def _means_probabilities(self, type: str) -> bool:
+        wanted = choice("type", type, ("raw", "prob")) == "prob"
+        if wanted and not self.levels:
+            raise ArgumentError("type='prob' needs classes, but this model is a regression.")
+        return wanted
+
+    def _sql_columns(self, query: "Query", type: str | None) -> Mapping[str, "Term"]:
+        from rparity.caret._train.sql import sql_columns
+
+        wanted = self._means_probabilities(type or "raw")
+        return sql_columns(query, self._parameters, probabilities=wanted)
 
     def _recipe(self) -> Recipe:
         if self._parameters.recipe is None:
@@ -300,7 +391,7 @@ class Train(Model):
         if newdata is None:
             frame = self._rows_in_use("predict() without newdata")
             newdata = self._call.request.data.take(frame.rows)
-        x = as_data_frame(newdata, "newdata")
+        x = as_table(newdata, "newdata")
         if coding is not None:
             action = "na.omit" if na_action is None else checked_na_action(na_action)
             count, x = len(x), coding.matrix(*coding.variables(x, action))
@@ -353,25 +444,3 @@ class Train(Model):
 
 def _forgotten_summary(*_: Any) -> None:
     raise DataError("No file keeps a summaryFunction of your own. Pass trControl= with it again.")
-
-
-@strict
-def getTrainPerf(x: Train) -> pd.DataFrame:
-    """The resampled scores of the winner.
-
-    Args:
-        x: A trained model.
-
-    Returns:
-        One row: each measure with "Train" before its name, and `method`.
-
-    Examples:
-        >>> from rparity import datasets
-        >>> from rparity.caret import train
-        >>> list(getTrainPerf(train("mpg ~ wt", datasets.mtcars(), method="lm")))
-        ['TrainRMSE', 'TrainRsquared', 'TrainMAE', 'method']
-    """
-    if not isinstance(x, Train):
-        raise ArgumentError(f"x must be the result of train(), not a {type(x).__name__}.")
-    scores = x.results.filter(x.bestTune.index, axis="index")[x.perfNames].add_prefix("Train")
-    return scores.assign(method=x.method).reset_index(drop=True)

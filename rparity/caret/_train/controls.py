@@ -1,5 +1,6 @@
 """caret's `trainControl`."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +45,13 @@ def _kept(name: str, value: Any) -> str:
 
 
 def _summary(name: str, value: Any) -> Callable[..., Any]:
-    return value if callable(value) else SUMMARIES[choice(name, value, SUMMARIES)]
+    if not callable(value):
+        return SUMMARIES[choice(name, value, SUMMARIES)]
+    try:
+        inspect.signature(value).bind("data", "lev", "model")
+    except TypeError:
+        raise ArgumentError(f"{name} must take three arguments: data, lev and model.") from None
+    return value
 
 
 def _options(name: str, value: Any) -> dict[str, Any]:

@@ -250,6 +250,9 @@ def _check(experiment: Experiment, control: TrainControl, metric: object) -> Non
             f"With classProbs, each class names a column, so it must be a valid name in R, unlike "
             f"{listing(odd)}. Rename the classes, as in factor(y, labels=['no', 'yes'])."
         )
+    taken = {"pred", "obs", "weights", "rowIndex", "Resample", *method.parameters}
+    if control.classProbs and (odd := [name for name in rows.y.levels if name in taken]):
+        raise DataError(f"With classProbs, the class {listing(odd)} would name two columns.")
     if rows.weights is not None and not method.takes_weights:
         warn(f"As in R, method {experiment.name!r} ignores the weights.", RQuirkWarning)
     elif rows.weights is not None and control.sampling:

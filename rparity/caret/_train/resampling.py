@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -135,11 +136,10 @@ class Experiment:
             return default_scores(found.predicted, y.take(found.rows))
         data = with_labels(self.columns(found), y, self.rows.x.index)
         scores = self.summary(data, list(y.levels) or None, self.name)
-        if not isinstance(scores, Mapping | pd.Series) or not len(scores):
-            raise ArgumentError(
-                f"summaryFunction must return measures by name, not {scores!r:.60}."
-            )
-        return {str(name): float(value) for name, value in scores.items()}
+        named = dict(scores) if isinstance(scores, Mapping | pd.Series) else {}
+        if not named or not all(isinstance(value, numbers.Real) for value in named.values()):
+            raise ArgumentError(f"summaryFunction must return numbers by name, not {scores!r:.60}.")
+        return {str(name): float(value) for name, value in named.items()}
 
     def columns(self, found: HeldOut) -> dict[str, np.ndarray]:
         """The held-out rows in R's order of columns, with classes as codes and rows by position."""
