@@ -21,7 +21,8 @@ def migrated(old: Any) -> Rpart:
     control, call = RpartControl(**vars(control)), old._call
     if "control" in call.arguments:
         call = replace(call, arguments=call.arguments | {"control": control})
-    target = Target(**vars(target) | {"response": Response(*target.response)})
+    response = Response._make(getattr(target.response, name) for name in Response._fields)
+    target = Target(**vars(target) | {"response": response})
     problem = Problem(
         frame.variables, used_predictors(frame.terms, frame.replay), target, control, cost
     )

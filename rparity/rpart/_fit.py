@@ -15,6 +15,7 @@ from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import held_stream
 from rparity._core.regression.records import UsedRows
+from rparity._core.runtime.threads import thread_count
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._classes import Rpart
 from rparity.rpart._complexities import CpTable, distinct_complexities, relative
@@ -25,6 +26,7 @@ from rparity.rpart._kernels.layout import Store
 from rparity.rpart._methods import METHODS, finite_numbers, target_of
 from rparity.rpart._nodes import Tree
 from rparity.rpart._parts import Observed, Parameters, Training
+from rparity.rpart._subtrees import WORK_FOR_PARTS, grown_in_parts
 from rparity.rpart._validation import Folds, Validation, draw_folds
 
 _R_ORDER = (
@@ -137,10 +139,13 @@ def _grown(problem: Problem, folds: Folds) -> tuple[Store, CpTable, Ints]:
     with problem.job("rpart", folds.size) as job:
         grower = Grower(problem, job)
         validation = Validation(grower, folds)
-        results: list[Any] = job.map(
-            lambda plan: validation.grow(plan) if plan else grower.grow_whole(),
-            [None, *validation.plans],
-        )
+        in_parts = not folds.size and problem.work(1) >= WORK_FOR_PARTS and thread_count() > 1
+        results: list[Any] = [grown_in_parts(grower) if in_parts else None]
+        if not results[0]:
+            results = job.map(
+                lambda plan: validation.grow(plan) if plan else grower.grow_whole(),
+                [None, *validation.plans],
+            )
         (whole, reached), *grown_folds = results
         nodes = whole.store.nodes
         complexities = distinct_complexities(nodes, grower.alpha)

@@ -41,8 +41,8 @@ class Target:
     def only_counts(self) -> bool:
         """Whether every sum over rows is a count, which is the same in any order."""
         response = self.response
-        factors = np.append(response.altered_priors, response.prior_ratios)
-        return self.method == "class" and not response.weighted and bool((factors == 1).all())
+        factors = {*response.altered_priors.tolist(), *response.prior_ratios.tolist()}
+        return not response.weighted and factors == {1}
 
     @property
     def class_count(self) -> int:
@@ -147,11 +147,15 @@ def _classes(frame: ModelFrame, y: Vector, parms: dict[str, Any]) -> Target:
             f"The response {frame.response_label} has {count:,} classes, and the limit is "
             f"{MOST_CLASSES:,}. If it is a measurement, make it numeric and use method='anova'."
         )
-    class_weights = np.array([long_sum(weights[y.values == k]) for k in range(count)])
+    class_weights = sums = np.bincount(y.values, weights)
+    total = float(len(weights))
+    if response.weighted:
+        class_weights = np.array([long_sum(weights[y.values == k]) for k in range(count)])
+        total = plain_sum(weights)
     prior = _prior(parms["prior"], count) if "prior" in parms else None
     prior = class_weights / long_sum(class_weights) if prior is None else prior
     loss = _loss(parms["loss"], count) if "loss" in parms else 1 - np.eye(count)
-    shares = np.bincount(y.values, weights) / plain_sum(weights)
+    shares = sums / total
     shares[shares == 0] = np.inf  # a class without weight then has no influence
     terms = loss * prior[:, None]
     altered = np.cumsum(terms, axis=1)[:, -1] / (
@@ -160,7 +164,7 @@ def _classes(frame: ModelFrame, y: Vector, parms: dict[str, Any]) -> Target:
     response = response._replace(prior_ratios=prior / shares, altered_priors=altered, loss=loss)
     return Target(
         "class",
-        response._replace(is_plain=not response.weighted and altered.tolist() == [1, 1]),
+        response,
         {"prior": prior, "loss": loss, "split": 1 if split == "gini" else 2},
         y.take(np.arange(0)),
         class_weights,
@@ -174,7 +178,6 @@ def _response(frame: ModelFrame, method: int, y: np.ndarray) -> Response:
         time=_NO_VALUES,
         weights=np.ones(len(y)) if frame.weights is None else np.array(frame.weights),
         weighted=frame.weights is not None,
-        is_plain=frame.weights is None and method == ANOVA,
         prior_ratios=_NO_VALUES,
         altered_priors=_NO_VALUES,
         loss=np.empty((0, 0)),

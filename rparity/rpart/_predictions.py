@@ -77,13 +77,13 @@ def cross_validated(
 
     def fill_in() -> None:
         for fold, limits in validation.settled(grown, 0.0, cp * grower.root_risk):
-            nodes, fitted = fold.grown.store[:2]
+            (nodes, fitted), (rows, reached) = fold.grown.store[:2], fold.held_out
             for place, limit in enumerate(limits):
                 if job.stopped:
                     return
                 kept = surviving(nodes, nodes["complexity"] <= limit)
-                ends = positions_among(nodes["number"][kept], nodes["number"][fold.ends])
-                values[fold.rows, place] = fitted[kept][ends, :width]
+                ends = positions_among(nodes["number"][kept], nodes["number"][reached])
+                values[rows, place] = fitted[kept][ends, :width]
 
     with problem.job("xpred", folds.size) as job:
         grower = Grower(problem, job)

@@ -12,10 +12,13 @@ from rparity._core.values.arithmetic import plain_sum
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rpart._controls import Xval
 from rparity.rpart._grower import Grower, Grown
-from rparity.rpart._kernels.errors import Errors, add_errors
-from rparity.rpart._kernels.layout import NOISE, NOWHERE, RIGHT
+from rparity.rpart._kernels.errors import SQUARES, SUMS, THRESHOLDS, add_errors
+from rparity.rpart._kernels.layout import LEFT, NOISE, RIGHT
 from rparity.rpart._kernels.routing import send_down
 from rparity.rpart._kernels.splitting import LARGEST_FINITE
+
+# By a node's majority, the side of a row that none of its splits can place.
+_HELD_OUT_SIDES = np.array([RIGHT, LEFT, RIGHT])
 
 
 class Folds(NamedTuple):
@@ -37,8 +40,7 @@ class Fold(NamedTuple):
     """One fold's tree, and where its held-out rows end in it."""
 
     grown: Grown
-    rows: Ints
-    ends: Ints
+    held_out: Ints  # the rows in one line, and the positions of their nodes in another
 
 
 def draw_folds(xval: Xval, omitted: Bools) -> Folds:
@@ -68,13 +70,16 @@ class Validation:
     def __init__(self, grower: Grower, folds: Folds) -> None:
         self._grower, self._labels = grower, folds.labels
         self.plans: list[Plan] = []
-        response, alpha = grower.response, grower.alpha
-        self._total = before = np.float64(plain_sum(response.weights))
-        for number in range(1, folds.size + 1):
-            training = folds.labels != number
-            weight = plain_sum(response.weights[training]) if response.weighted else training.sum()
-            with np.errstate(all="ignore"):
-                share, before = float(weight / before), np.float64(weight)
+        weights, alpha, numbers = grower.response.weights, grower.alpha, range(1, folds.size + 1)
+        self._rows = [(folds.labels == number).nonzero()[0] for number in numbers]
+        if grower.response.weighted:
+            totals = [plain_sum(weights), *(plain_sum(np.delete(weights, r)) for r in self._rows)]
+        else:
+            totals = [len(weights), *(len(weights) - len(rows) for rows in self._rows)]
+        self._total = totals[0]
+        with np.errstate(all="ignore"):
+            shares = np.divide(totals[1:], totals[:-1]).tolist()
+        for number, share in zip(numbers, shares, strict=True):
             alpha *= share
             self.plans.append(Plan(number, alpha, share))
 
@@ -82,13 +87,12 @@ class Validation:
         """Grow the fold of one of `plans`."""
         grower, (number, alpha, _) = self._grower, plan
         grown = grower.grow_fold(self._labels != number, alpha, largest)
-        rows = np.flatnonzero(self._labels == number).astype(np.int32)
-        majority = grown.store.nodes["majority"]
-        ends, last_resort = rows.copy(), np.where(majority == NOWHERE, RIGHT, majority)
+        held_out = np.array([self._rows[number - 1]] * 2, np.int32)
         if not grower.job.stopped:
-            use = grower.control.usesurrogate
-            send_down(grower.columns.records, grown.store, use, LARGEST_FINITE, last_resort, ends)
-        return Fold(grown, rows, ends)
+            store, use = grown.store, grower.control.usesurrogate
+            last_resort = _HELD_OUT_SIDES.take(store.nodes["majority"])
+            send_down(grower.columns.records, store, use, LARGEST_FINITE, last_resort, held_out[1])
+        return Fold(grown, held_out)
 
     def settled(
         self, folds: list[Fold], largest: float, thresholds: Floats
@@ -107,13 +111,13 @@ class Validation:
 
     def errors(self, folds: list[Fold], largest: float, complexities: Floats) -> Floats:
         """The summed error at each of these complexities, and its standard error, as two rows."""
-        grower, errors = self._grower, Errors(*np.zeros((3, len(complexities))))
+        grower, table = self._grower, np.zeros((4, len(complexities)))
         by_roots = grower.target.has_rates and grower.target.parms["method"] == 2
         with np.errstate(all="ignore"):
             between = np.sqrt(complexities[:-1] * complexities[1:])
             thresholds = np.concatenate([10 * complexities[:1], between])
-            for fold, limits in self.settled(folds, largest, thresholds):
-                held_out = fold.grown.store, fold.rows, fold.ends
-                add_errors(grower.response, by_roots, *held_out, limits, errors, grower.job.signals)
-            spread = np.sqrt(errors.squares - errors.sums * errors.sums / self._total)
-        return np.array([errors.sums, spread])
+            for (grown, held_out), table[THRESHOLDS] in self.settled(folds, largest, thresholds):
+                tree = grown.store.nodes, grown.store.values
+                add_errors(grower.response, by_roots, *tree, held_out, table, grower.job.signals)
+            spread = np.sqrt(table[SQUARES] - table[SUMS] * table[SUMS] / self._total)
+        return np.array([table[SUMS], spread])

@@ -1,4 +1,8 @@
-"""The arrays and records that the kernels work on."""
+"""The arrays and records that the kernels work on.
+
+While a tree grows, a row is known by its *place*. A node's rows have consecutive places, in the
+order of the data, and get new ones at each split. So a small node's data stay in the cache.
+"""
 
 from typing import Any, NamedTuple
 
@@ -20,8 +24,8 @@ def _record(whole: str, real: str = "") -> np.dtype:
     return np.dtype(fields, align=True)
 
 
-# A predictor. `levels` is 0 unless it is an unordered factor, `order` is its line of the sorted
-# entries, and `first_level` its place among the levels of all predictors.
+# A predictor. `levels` is 0 unless it is an unordered factor, `order` is its line of the orders,
+# and `first_level` its place among the levels of all predictors.
 COLUMN = _record("address levels order first_level has_gaps", "cost")
 
 # Nodes are stored in preorder, so a left child follows its parent; `right` is 0 in a leaf.
@@ -35,15 +39,44 @@ NODE = _record(
 # to `low_side`; a factor has one side for each level, from `first_level` on.
 SPLIT = _record("column rows low_side first_level", "merit adjusted cut")
 
-# A node on the path that is being grown, and what its subtree passes up.
+# The sizes of a fit. `amounts` is at least 2, and `summing_order` is the line of the orders in
+# which a node's own sums run.
+SHAPE = _record(
+    "all_rows predictors all_levels orders summing_order classes amounts values screens",
+    "least_cost",
+)
+
+# The controls, as growth uses them. `alpha` is cp on the scale of the risk. A tree that
+# `only_routes` seeks surrogates only where it needs them. One that `stops_early` makes a single
+# split, and works out the left child's risk.
+RULES = _record(
+    "minsplit minbucket maxdepth primaries maxsurrogate usesurrogate surrogatestyle "
+    "only_routes stops_early",
+    "alpha",
+)
+
+# A node on the path that is being grown, and the `risk` and `splits` that its subtree passes up.
 STEP = _record(
-    "node stage start left_rows right_rows first_level splits left_splits",
+    "number start rows stage node left_rows right_rows first_level splits left_splits",
     "budget risk left_risk",
 )
 
 # How far a tree has grown. An improvement is noise unless it exceeds a share of `largest`.
 PROGRESS = _record("depth nodes splits levels", "largest smallest_used")
 NOISE = 1e-10
+
+# A row of the node that is being split. For its `mass`, see `scores`.
+CASE = _record("", "y weight mass")
+
+# One running sum of a search, over all rows and on each side.
+SUM = _record("", "total low high best_low best_high")
+
+# A bound on the gain of a predictor's best split, and the improvement, if it was worked out.
+SEARCH = _record("", "promise improvement")
+
+# See `screening`.
+SCREEN = _record("least_mass", "factor drift")
+SCREENING = _record("screens", "unit slack")
 
 
 class Response(NamedTuple):
@@ -54,26 +87,11 @@ class Response(NamedTuple):
     time: Floats
     weights: Floats
     weighted: bool
-    is_plain: bool  # anova or two classes, and every row has the mass 1
     prior_ratios: Floats  # of each class, its prior over its share of the data
     altered_priors: Floats  # the same with the losses folded in
     loss: Floats
     prior_events: float
     prior_time: float
-
-
-class Rules(NamedTuple):
-    """The controls, as growth uses them."""
-
-    minsplit: int
-    minbucket: int
-    maxdepth: int
-    primaries: int
-    maxsurrogate: int
-    usesurrogate: int
-    surrogatestyle: int
-    alpha: float  # cp on the scale of the risk
-    only_routes: bool  # no one will look at the tree, so surrogates are sought only where needed
 
 
 class Store(NamedTuple):
@@ -85,16 +103,42 @@ class Store(NamedTuple):
     level_sides: Ints
 
 
-class Scratch(NamedTuple):
-    """Room for the search at one node."""
+class Places(NamedTuple):
+    """What one tree keeps for each place. Several of its subtrees may grow in it at once."""
 
-    spare: Ints  # as many entries as there are rows
-    sides: Ints  # by row
+    # The first line has each place's row. Each other has, within a node, its places by the values
+    # of one predictor, with those that are missing last.
+    orders: Ints
+    cases: Records
+    sides: Ints
+    targets: Ints  # the places after a split
+    spare: Ints
+    packed: Ints  # a line for each screen
+    prefixes: Ints
+    halves: Ints  # the same memory, as a mass and an amount for each prefix
+    bounds: Floats
+    reached: Ints  # by row: the number of the deepest node that it entered, even if that is undone
+
+
+class Work(NamedTuple):
+    """All that growth reads and writes. Helpers get it `bare`."""
+
+    response: Response
+    shape: Record
+    columns: Records
+    all_orders: Ints  # as `Places.orders` for all rows, so the first line counts from 0
+    signals: Ints
+    places: Places
+    rules: Record
+    progress: Record
+    path: Records  # from 1
+    sums: Records  # the amounts, and then the mass
+    screening: Record
+    screens: Records
+    searches: Records
     found: Records  # the best split of each predictor
     found_sides: Ints
     ranking: Ints
-    sums: Floats
     level_sums: Floats
-    level_rows: Ints
+    level_counts: Ints
     level_order: Ints
-    signals: Ints

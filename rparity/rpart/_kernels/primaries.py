@@ -1,90 +1,104 @@
 """The search for a node's primary split and its competitors."""
 
+import math
+
 from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.cuts import Search, scan_any, scan_plain, scan_two
-from rparity.rpart._kernels.entries import ROW, UNSCORED, cut_before
-from rparity.rpart._kernels.layout import (
-    ANOVA,
-    NOISE,
-    POISSON,
-    Record,
-    Records,
-    Response,
-    Rules,
-    Scratch,
-)
-from rparity.rpart._kernels.ranking import rank
-from rparity.rpart._kernels.scores import best_low_side, start_high, start_high_plain, unsplit_score
+from rparity.rpart._kernels.cuts import Search, best_cut
+from rparity.rpart._kernels.layout import ANOVA, NOISE, POISSON, Record, Work
+from rparity.rpart._kernels.orders import count_present, order_of
+from rparity.rpart._kernels.pointers import after, at
+from rparity.rpart._kernels.ranking import LOSSY_LENGTH, rank
+from rparity.rpart._kernels.scores import AMOUNT, add_up, unsplit_score
+from rparity.rpart._kernels.screening import screen_cuts, screen_levels
 from rparity.rpart._kernels.subsets import best_subset
+
+_SEARCHED = -math.inf
 
 
 @helper
-def rank_primaries(
-    response: Response,
-    columns: Records,
-    orders: Ints,
-    start: int,
-    node: Record,
-    fitted: Floats,
-    rules: Rules,
-    scratch: Scratch,
-    progress: Record,
-) -> int:
-    """Rank the predictors by their best splits; returns how many are ranked."""
-    method, priors, sums = response.method, response.altered_priors, scratch.sums
-    ranking, held, leader = scratch.ranking[: rules.primaries], 0, 0.0
-    per_improvement = node.risk if method == ANOVA else 0.5 if method == POISSON else 1.0
-    second_class = fitted[2] if len(priors) == 2 else 0.0
-    for predictor in range(len(columns)):
-        column, split = columns[predictor], scratch.found[predictor]
-        entries = orders[column.order][start : start + node.rows]
-        if column.levels and column.has_gaps:
-            entries = scratch.spare[: _copy_with_levels(entries, column, scratch.spare)]
-        is_plain = response.is_plain and not column.has_gaps
-        if is_plain:
-            split.rows, mean = start_high_plain(response, entries, second_class, sums)
-        else:
-            split.rows, mean = start_high(response, entries, sums)
-        if split.rows < 2 * rules.minbucket:
+def rank_primaries(work: Work, step: Record, risk: float) -> int:
+    """Rank the predictors by their best splits; returns how many are ranked.
+
+    The most promising are searched first, and another only if its bound lets it displace one.
+    """
+    method, wanted, predictors = work.response.method, work.rules.primaries, work.shape.predictors
+    per_improvement = risk if method == ANOVA else 0.5 if method == POISSON else 1.0
+    noise = NOISE * max(work.progress.largest * per_improvement, _screen_all(work, step))
+    held, useless_gain = 0, 0.0
+    for turn in range(-wanted, predictors):
+        predictor = _most_promising(work) if turn < 0 else turn
+        search = at(work.searches, predictor)
+        if search.promise < useless_gain:
             continue
-        useless = 0.0
-        if held == len(ranking):
-            useless = min(progress.largest, scratch.found[ranking[held - 1]].merit * column.cost)
-        unsplit = unsplit_score(method, priors, sums)
-        search = Search(split.rows, rules.minbucket, mean, unsplit, useless * per_improvement)
+        gain = _best_gain(work, step, predictor, useless_gain)
+        search.promise, search.improvement = _SEARCHED, gain / per_improvement
+        at(work.found, predictor).merit = search.improvement / at(work.columns, predictor).cost
+        if gain > noise and wanted != LOSSY_LENGTH:
+            held = rank(work, wanted, held, predictor)
+            if held == wanted:
+                last = at(work.found, work.ranking[held - 1])
+                useless_gain = last.merit * work.shape.least_cost * per_improvement
+    return _rank_in_turn(work)
+
+
+@helper
+def _screen_all(work: Work, step: Record) -> float:
+    """Give each predictor its promise, and return the highest."""
+    highest = 0.0
+    for predictor in range(work.shape.predictors):
+        column, search = at(work.columns, predictor), at(work.searches, predictor)
         if column.levels:
-            sides = scratch.found_sides[column.first_level : column.first_level + column.levels]
-            best = best_subset(response, entries, column, search, scratch, sides)
+            promise = screen_levels(work, column, step)
         else:
-            if is_plain:
-                best, place = scan_plain(response, column, entries, search, sums)
-            elif sums.shape[1] == 3:
-                best, place = scan_two(response, column, entries, search, sums)
-            else:
-                best, place = scan_any(response, column, entries, search, sums)
-            if place < 0:
-                continue
-            split.cut = cut_before(column, entries, place, UNSCORED)
-            split.low_side = best_low_side(method, priors, sums)
-        improvement = (best - unsplit) / per_improvement
+            order = order_of(work, column.order, step.start)
+            size = count_present(column, work.places.orders, order, step.rows)
+            promise = screen_cuts(work, order, step.start, size)[0]
+        search.promise, search.improvement = promise if promise < math.inf else math.inf, 0.0
+        highest = max(highest, search.promise)
+    return highest
+
+
+@helper
+def _most_promising(work: Work) -> int:
+    best = 0
+    for predictor in range(work.shape.predictors):
+        if at(work.searches, predictor).promise > at(work.searches, best).promise:
+            best = predictor
+    return best
+
+
+@helper
+def _best_gain(work: Work, step: Record, predictor: int, useless_gain: float) -> float:
+    column, split = at(work.columns, predictor), at(work.found, predictor)
+    order, rows = order_of(work, column.order, step.start), work.places.orders
+    if column.levels:
+        order, size = after(work.places.spare, step.start), 0
+        for place in range(step.start, step.start + step.rows):
+            order[size] = place
+            size += level_at(column.address, rows[place]) >= 0
+    else:
+        size = count_present(column, rows, order, step.rows)
+    split.rows, split.adjusted, mean = add_up(work, order, size), 0.0, 0.0
+    if split.rows < 2 * work.rules.minbucket:
+        return 0.0
+    if work.response.method == ANOVA:
+        mean = at(work.sums, AMOUNT).total / at(work.sums, work.shape.amounts).total
+    search = Search(column, split, order, size, mean, unsplit_score(work))
+    if column.levels:
+        return best_subset(work, search) - search.unsplit
+    return best_cut(work, search, step.start, useless_gain) - search.unsplit
+
+
+@helper
+def _rank_in_turn(work: Work) -> int:
+    """In the formula's order, which decides both ties and what R takes for noise."""
+    progress, held = work.progress, 0
+    for predictor in range(work.shape.predictors):
+        improvement = at(work.searches, predictor).improvement
         if improvement > progress.largest:
             progress.largest = improvement
         if improvement > progress.largest * NOISE:
-            split.merit, split.adjusted = improvement / column.cost, 0.0
-            held = rank(ranking, held, scratch.found, predictor)
-            if ranking[0] == predictor:
-                leader = improvement
-    if held:
-        progress.smallest_used = min(progress.smallest_used, leader)
+            held = rank(work, work.rules.primaries, held, predictor)
+            progress.smallest_used = min(progress.smallest_used, improvement)
     return held
-
-
-@helper
-def _copy_with_levels(entries: Ints, column: Record, spare: Ints) -> int:
-    kept = 0
-    for entry in entries:
-        spare[kept] = entry
-        kept += level_at(column.address, entry & ROW) >= 0
-    return kept

@@ -6,17 +6,27 @@ from rparity._core.runtime.addresses import level_at, number_at
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Records, Store
+from rparity.rpart._kernels.pointers import after, at, bare
 
 
 @helper
-def side_of(split: Record, column: Record, level_sides: Ints, row: int, largest: float) -> int:
-    """The side of one split; a number whose size is beyond `largest` counts as missing."""
+def side_of_number(x: float, cut: float, low_side: int, largest: float) -> int:
+    """A number whose size is beyond `largest` counts as missing."""
+    return (low_side ^ (LEFT + RIGHT) * (x >= cut)) * (math.fabs(x) <= largest)
+
+
+@helper
+def side_of_level(level: int, sides: Ints) -> int:
+    """The side that a split gives a level, or a missing one."""
+    return NOWHERE if level < 0 else sides[level]
+
+
+@helper
+def _side_of(split: Record, columns: Records, level_sides: Ints, row: int, largest: float) -> int:
+    column = at(columns, split.column)
     if column.levels:
-        level = level_at(column.address, row)
-        return NOWHERE if level < 0 else level_sides[split.first_level + level]
-    x = number_at(column.address, row)
-    side = split.low_side ^ (LEFT + RIGHT) * (x >= split.cut)
-    return side if math.fabs(x) <= largest else NOWHERE
+        return side_of_level(level_at(column.address, row), after(level_sides, split.first_level))
+    return side_of_number(number_at(column.address, row), split.cut, split.low_side, largest)
 
 
 @helper
@@ -25,33 +35,38 @@ def surrogate_side(
 ) -> tuple[int, int]:
     """The side of the first surrogate that can place the row, and that split's position."""
     first = node.first_split + 1 + node.competitors
-    for place in range(first, first + node.surrogates):
-        split = store.splits[place]
-        side = side_of(split, columns[split.column], store.level_sides, row, largest)
+    for position in range(first, first + node.surrogates):
+        side = _side_of(at(store.splits, position), columns, store.level_sides, row, largest)
         if side != NOWHERE:
-            return side, place
+            return side, position
     return NOWHERE, -1
 
 
 @lean_kernel
 def send_down(
-    columns: Records, store: Store, usesurrogate: int, largest: float, last_resort: Ints, rows: Ints
+    predictors: Records,
+    tree: Store,
+    usesurrogate: int,
+    largest: float,
+    last_resort: Ints,
+    rows: Ints,
 ) -> None:
     """Replace each of `rows` by the position of the node where it ends.
 
     `last_resort` has each node's side for a row that none of its splits can place.
     """
-    for place in range(len(rows)):
-        row, position = rows[place], 0
-        while store.nodes[position].right:
-            node = store.nodes[position]
-            split = store.splits[node.first_split]
-            side = side_of(split, columns[split.column], store.level_sides, row, largest)
+    columns, store, resorts, ends = bare(predictors), bare(tree), bare(last_resort), bare(rows)
+    for turn in range(len(rows)):
+        row, position = ends[turn], 0
+        while at(store.nodes, position).right:
+            node = at(store.nodes, position)
+            split = at(store.splits, node.first_split)
+            side = _side_of(split, columns, store.level_sides, row, largest)
             if side == NOWHERE and usesurrogate > 0:
                 side = surrogate_side(node, columns, store, row, largest)[0]
             if side == NOWHERE and usesurrogate == 2:
-                side = last_resort[position]
+                side = resorts[position]
             if side == NOWHERE:
                 break
             position = position + 1 if side == LEFT else node.right
-        rows[place] = position
+        ends[turn] = position

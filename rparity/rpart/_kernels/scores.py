@@ -1,140 +1,126 @@
 """How good a division of rows into a low and a high side is.
 
-A side is described by a few running sums. The last is its mass, and the others are amounts:
+A side is described by running sums: some amounts, and then its mass.
 
 | method | amounts | mass |
 |---|---|---|
-| anova | the weighted deviations from the mean | the weight |
-| poisson | the weighted events | the weighted time |
+| anova | at `AMOUNT`, the weighted deviations from the mean | the weight |
+| poisson | at `AMOUNT`, the weighted events | the weighted time |
 | class | the weight of each class | the weight under the altered priors |
 """
 
 import math
 
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.entries import ROW, UNSCORED
-from rparity.rpart._kernels.layout import ANOVA, GINI, LEFT, POISSON, RIGHT, Response
-from rparity.rpart._kernels.summaries import weight_of
+from rparity._core.values.arrays import Ints
+from rparity.rpart._kernels.layout import ANOVA, GINI, LEFT, POISSON, RIGHT, Work
+from rparity.rpart._kernels.pointers import at
 
-# The lines of `sums`.
-LOW, HIGH, BEST_LOW, BEST_HIGH = range(4)
-
-
-@helper
-def terms_of(response: Response, row: int, mean: float) -> tuple[int, float, float]:
-    """Which amount a row adds to, how much, and its mass."""
-    y, w = response.y[row], weight_of(response, row)
-    if response.method == ANOVA:
-        return 0, (y - mean) * w, w
-    if response.method == POISSON:
-        return 0, y * w, response.time[row] * w
-    return int(y), w, response.altered_priors[int(y)] * w
+# That of the second class, whose y is 1, so that one loop serves it too.
+AMOUNT = 1
 
 
 @helper
-def two_terms_of(response: Response, row: int, mean: float) -> tuple[float, float, float]:
-    """The same where there are at most two amounts, which can then stay in registers."""
-    y, w = response.y[row], weight_of(response, row)
-    if response.method == ANOVA:
-        return (y - mean) * w, 0.0, w
-    if response.method == POISSON:
-        return y * w, 0.0, response.time[row] * w
-    first, second = w - y * w, y * w
-    return first, second, response.altered_priors[0] * first + response.altered_priors[1] * second
+def add_up(work: Work, order: Ints, size: int) -> int:
+    """Work out the totals of these places; returns how many of them have weight."""
+    start_high(work)
+    rows = move_low(work, order, size, 0.0)
+    for slot in range(work.shape.amounts + 1):
+        running = at(work.sums, slot)
+        running.total = running.low
+    start_high(work)
+    return rows
 
 
 @helper
-def start_high(response: Response, entries: Ints, sums: Floats) -> tuple[int, float]:
-    """Put all scored rows on the high side; returns their number and, for anova, their mean."""
-    last = sums.shape[1] - 1
-    for place in range(last + 1):
-        sums[LOW, place] = sums[HIGH, place] = 0.0
-    rows, first, second, mass = 0, 0.0, 0.0, 0.0
-    if last == 2:
-        for entry in entries:
-            if not entry & UNSCORED:
-                terms = two_terms_of(response, entry & ROW, 0.0)
-                rows += 1
-                first, second, mass = first + terms[0], second + terms[1], mass + terms[2]
-        sums[HIGH, 0], sums[HIGH, 1] = 0.0 if response.method == ANOVA else first, second
+def start_high(work: Work) -> None:
+    """Put all rows on the high side."""
+    for slot in range(work.shape.amounts + 1):
+        running = at(work.sums, slot)
+        running.low, running.high = 0.0, running.total
+
+
+@helper
+def move_low(work: Work, order: Ints, size: int, mean: float) -> int:
+    """Move these places to the low side; returns how many of them have weight.
+
+    They are subtracted from the total, as in R: summing afresh rounds differently and flips ties.
+    """
+    first, second, mass = at(work.sums, 0), at(work.sums, AMOUNT), at(work.sums, work.shape.amounts)
+    rows, low_mass, high_mass = 0, mass.low, mass.high
+    if work.shape.amounts == 2:  # which can stay in registers
+        low_first, high_first, low, high = first.low, first.high, second.low, second.high
+        for turn in range(size):
+            case = at(work.places.cases, order[turn])
+            amount = (case.y - mean) * case.weight
+            rest = case.weight - amount
+            low, high, low_first, high_first = (
+                low + amount,
+                high - amount,
+                low_first + rest,
+                high_first - rest,
+            )
+            low_mass, high_mass = low_mass + case.mass, high_mass - case.mass
+            rows += case.weight > 0
+        first.low, first.high, second.low, second.high = low_first, high_first, low, high
     else:
-        for entry in entries:
-            if not entry & UNSCORED:
-                place, amount, own_mass = terms_of(response, entry & ROW, 0.0)
-                rows += 1
-                sums[HIGH, place] += amount
-                mass += own_mass
-    sums[HIGH, last] = mass
-    return rows, first / mass
+        for turn in range(size):
+            case = at(work.places.cases, order[turn])
+            own = at(work.sums, int(case.y))
+            own.low, own.high = own.low + case.weight, own.high - case.weight
+            low_mass, high_mass = low_mass + case.mass, high_mass - case.mass
+            rows += case.weight > 0
+    mass.low, mass.high = low_mass, high_mass
+    return rows
 
 
 @helper
-def start_high_plain(
-    response: Response, entries: Ints, second_class: float, sums: Floats
-) -> tuple[int, float]:
-    """The same for a plain response and no missing values. Counts of classes need no new sum."""
-    rows, total = len(entries), 0.0
-    sums[LOW, 0] = sums[LOW, 1] = sums[LOW, 2] = sums[HIGH, 0] = sums[HIGH, 1] = 0.0
-    sums[HIGH, 2] = rows
-    if response.method == ANOVA:
-        for entry in entries:
-            total += response.y[entry & ROW]
-    else:
-        sums[HIGH, 0], sums[HIGH, 1] = rows - second_class, second_class
-    return rows, total / rows
-
-
-@helper
-def unsplit_score(method: int, priors: Floats, sums: Floats) -> float:
-    """The score that a division has to beat, while all rows are high."""
-    mass = sums[HIGH, sums.shape[1] - 1]
-    if method == ANOVA:
-        return 0.0
+def unsplit_score(work: Work) -> float:
+    """The score that a division has to beat."""
+    method, mass = work.response.method, at(work.sums, work.shape.amounts).total
     if method == POISSON:
-        return _likelihood(sums[HIGH, 0], mass)
+        return _likelihood(at(work.sums, AMOUNT).total, mass)
     impurity = 0.0
-    for place in range(len(priors)):
-        impurity += _impurity(method, priors[place] * sums[HIGH, place], mass)
+    for slot in range(work.shape.classes):
+        amount = work.response.altered_priors[slot] * at(work.sums, slot).total
+        impurity += _impurity(method, amount, mass)
     return -impurity
 
 
 @helper
-def score(method: int, priors: Floats, sums: Floats) -> float:
-    """The score of the present division; larger is better."""
-    low_mass, high_mass = sums[LOW, sums.shape[1] - 1], sums[HIGH, sums.shape[1] - 1]
+def better_score(work: Work, best: float) -> float:
+    """The larger of `best` and the present division's score. A better division is remembered."""
+    method, amount = work.response.method, at(work.sums, AMOUNT)
+    mass, score = at(work.sums, work.shape.amounts), 0.0
     if method == ANOVA:
-        square = sums[LOW, 0] * sums[LOW, 0]
-        return square / low_mass + square / high_mass
-    if method == POISSON:
-        return _likelihood(sums[LOW, 0], low_mass) + _likelihood(sums[HIGH, 0], high_mass)
-    impurity = 0.0
-    for place in range(len(priors)):
-        impurity += _impurity(method, priors[place] * sums[LOW, place], low_mass)
-        impurity += _impurity(method, priors[place] * sums[HIGH, place], high_mass)
-    return -impurity
-
-
-@helper
-def keep_as_best(sums: Floats) -> None:
-    """Remember the present division."""
-    for place in range(sums.shape[1]):
-        sums[BEST_LOW, place], sums[BEST_HIGH, place] = sums[LOW, place], sums[HIGH, place]
-
-
-@helper
-def best_low_side(method: int, priors: Floats, sums: Floats) -> int:
-    """Where the low side of the best division goes: left if its mean, rate or class is smaller."""
-    last = sums.shape[1] - 1
-    low = high = 0.0
-    if method == ANOVA:
-        low = sums[BEST_LOW, 0]
+        score = amount.low * amount.low / mass.low + amount.low * amount.low / mass.high
     elif method == POISSON:
-        low = sums[BEST_LOW, 0] / sums[BEST_LOW, last]
-        high = sums[BEST_HIGH, 0] / sums[BEST_HIGH, last]
-    for place in range(len(priors)):
-        low += priors[place] * sums[BEST_LOW, place] / sums[BEST_LOW, last] * place
-        high += priors[place] * sums[BEST_HIGH, place] / sums[BEST_HIGH, last] * place
+        score = _likelihood(amount.low, mass.low) + _likelihood(amount.high, mass.high)
+    for slot in range(work.shape.classes):
+        prior, amount = work.response.altered_priors[slot], at(work.sums, slot)
+        score -= _impurity(method, prior * amount.low, mass.low)
+        score -= _impurity(method, prior * amount.high, mass.high)
+    if not score > best:
+        return best
+    for slot in range(work.shape.amounts + 1):
+        running = at(work.sums, slot)
+        running.best_low, running.best_high = running.low, running.high
+    return score
+
+
+@helper
+def best_low_side(work: Work) -> int:
+    """Where the low side of the best division goes: left if its mean, rate or class is smaller."""
+    amount, mass = at(work.sums, AMOUNT), at(work.sums, work.shape.amounts)
+    low = high = 0.0
+    if work.response.method == ANOVA:
+        low = amount.best_low
+    elif work.response.method == POISSON:
+        low, high = amount.best_low / mass.best_low, amount.best_high / mass.best_high
+    for slot in range(work.shape.classes):
+        prior, amount = work.response.altered_priors[slot], at(work.sums, slot)
+        low += prior * amount.best_low / mass.best_low * slot
+        high += prior * amount.best_high / mass.best_high * slot
     return LEFT if low < high else RIGHT
 
 

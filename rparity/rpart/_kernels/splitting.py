@@ -1,83 +1,80 @@
-"""Splitting one node: choosing its splits, and sending its rows to the children."""
+"""Splitting one node: storing its splits, and giving each of its rows a side."""
 
 import sys
 
-from rparity._core.runtime.addresses import level_at
+import numpy as np
+
+from rparity._core.runtime.addresses import level_at, number_at
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Ints
-from rparity.rpart._kernels.entries import ROW, divide_entries
-from rparity.rpart._kernels.layout import (
-    LEFT,
-    NOWHERE,
-    RIGHT,
-    Record,
-    Records,
-    Response,
-    Rules,
-    Store,
-)
-from rparity.rpart._kernels.routing import side_of, surrogate_side
-from rparity.rpart._kernels.summaries import weight_of
+from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Store, Work
+from rparity.rpart._kernels.orders import order_of
+from rparity.rpart._kernels.pointers import after, at
+from rparity.rpart._kernels.ranking import store_ranked
+from rparity.rpart._kernels.routing import side_of_level, side_of_number, surrogate_side
+from rparity.rpart._kernels.surrogates import rank_surrogates, weights_of
 
 LARGEST_FINITE = sys.float_info.max
 
 
 @helper
-def apply_primary(
-    response: Response, entries: Ints, split: Record, column: Record, level_sides: Ints, sides: Ints
-) -> tuple[float, float]:
-    """Give each row the side of the primary split; returns the weights sent left and right."""
-    left = right = 0.0
-    for entry in entries:
-        row = entry & ROW
-        side = side_of(split, column, level_sides, row, LARGEST_FINITE)
-        sides[row] = side
-        left += weight_of(response, row) * (side & 1)
-        right += weight_of(response, row) * (side >> 1)
+def split_node(work: Work, store: Store, step: Record, primaries: int) -> None:
+    """Split by the first of the ranked `primaries`."""
+    node = at(store.nodes, step.node)
+    store_ranked(work, store, primaries)
+    node.competitors, split = primaries - 1, at(store.splits, node.first_split)
+    left, right = _apply_primary(work, store, step, split)
+    if _needs_surrogates(work, store, split):
+        node.surrogates = rank_surrogates(work, step, split.column, (left, right))
+        store_ranked(work, store, node.surrogates)
+        node.majority = LEFT * (left > right) + RIGHT * (right > left)
+        if work.rules.usesurrogate and at(work.columns, split.column).has_gaps:
+            _apply_surrogates(work, store, step, at(work.columns, split.column))
+
+
+@helper
+def _apply_primary(work: Work, store: Store, step: Record, split: Record) -> tuple[float, float]:
+    """Returns the weights sent left and right, which R sums in the predictor's order."""
+    column, rows, sides = at(work.columns, split.column), work.places.orders, work.places.sides
+    address, low_side, cut, lefts, rights = column.address, split.low_side, split.cut, 0, 0
+    level_sides, is_factor = after(store.level_sides, split.first_level), column.levels > 0
+    for place in range(step.start, step.start + step.rows):
+        if is_factor:
+            side = side_of_level(level_at(address, rows[place]), level_sides)
+        else:
+            side = side_of_number(number_at(address, rows[place]), cut, low_side, LARGEST_FINITE)
+        sides[place], lefts, rights = side, lefts + (side & 1), rights + (side >> 1)
+    if not work.response.weighted:
+        return np.float64(lefts), np.float64(rights)
+    order, left, right = order_of(work, column.order, step.start), 0.0, 0.0
+    for turn in range(step.rows):
+        to_left, to_right = weights_of(work, order[turn])
+        left, right = left + to_left, right + to_right
     return left, right
 
 
 @helper
-def needs_surrogates(rules: Rules, split: Record, column: Record, level_sides: Ints) -> bool:
+def _needs_surrogates(work: Work, store: Store, split: Record) -> bool:
     """A tree that only routes rows needs none where its primary split can place any row."""
+    column, rules = at(work.columns, split.column), work.rules
     may_fail = column.has_gaps != 0
     for level in range(column.levels):
-        may_fail |= level_sides[split.first_level + level] == NOWHERE
-    return rules.maxsurrogate > 0 and (
-        not rules.only_routes or (may_fail and rules.usesurrogate > 0)
+        may_fail |= store.level_sides[split.first_level + level] == NOWHERE
+    return (rules.maxsurrogate > 0) & (
+        (not rules.only_routes) | may_fail & (rules.usesurrogate > 0)
     )
 
 
 @helper
-def apply_surrogates(
-    entries: Ints, node: Record, columns: Records, store: Store, usesurrogate: int, sides: Ints
-) -> None:
+def _apply_surrogates(work: Work, store: Store, step: Record, primary: Record) -> None:
     """Give a side to the rows that lack the primary split's predictor."""
-    primary = columns[store.splits[node.first_split].column]
-    for entry in entries:
-        row = entry & ROW
+    node, sides = at(store.nodes, step.node), work.places.sides
+    for place in range(step.start, step.start + step.rows):
+        row = work.places.orders[place]
         # A weightless row whose level has no side is not missing, and stays.
-        if sides[row] == NOWHERE and not (primary.levels and level_at(primary.address, row) >= 0):
-            side, place = surrogate_side(node, columns, store, row, LARGEST_FINITE)
+        if sides[place] == NOWHERE and (not primary.levels or level_at(primary.address, row) < 0):
+            side, position = surrogate_side(node, work.columns, store, row, LARGEST_FINITE)
             if side != NOWHERE:
-                store.splits[place].rows += 1
-            elif usesurrogate == 2:
+                at(store.splits, position).rows += 1
+            elif work.rules.usesurrogate == 2:
                 side = node.majority
-            sides[row] = side
-
-
-@helper
-def heavier_side(left: float, right: float) -> int:
-    """The majority's side, if there is a majority."""
-    return LEFT if left > right else RIGHT if right > left else NOWHERE
-
-
-@helper
-def divide_rows(orders: Ints, step: Record, end: int, sides: Ints, spare: Ints) -> None:
-    """In every order, put the node's left rows first and its right rows next."""
-    for line in range(len(orders)):
-        entries = orders[line][step.start : end]
-        step.left_rows, step.right_rows = divide_entries(entries, sides, entries, spare)
-        right = entries[step.left_rows :]
-        for place in range(step.right_rows):
-            right[place] = spare[place]
+            sides[place] = side

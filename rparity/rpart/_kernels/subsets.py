@@ -3,37 +3,32 @@
 from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.job import STOP
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.cuts import Search
-from rparity.rpart._kernels.entries import ROW, WEIGHTLESS
-from rparity.rpart._kernels.layout import LEFT, NOWHERE, POISSON, RIGHT, Record, Response, Scratch
-from rparity.rpart._kernels.scores import HIGH, LOW, best_low_side, keep_as_best, score, terms_of
+from rparity.rpart._kernels.layout import LEFT, NOWHERE, POISSON, RIGHT, Work
+from rparity.rpart._kernels.pointers import after, at
+from rparity.rpart._kernels.scores import AMOUNT, best_low_side, better_score
 
 
 @helper
-def best_subset(
-    response: Response, entries: Ints, column: Record, search: Search, scratch: Scratch, sides: Ints
-) -> float:
-    """The best score, with a side for each level in `sides`. No entry may lack its level."""
-    levels, sums, order = len(sides), scratch.sums, scratch.level_order
-    _sum_levels(response, entries, column, search.mean, scratch.level_sums[:levels], scratch)
-    present = 0
+def best_subset(work: Work, search: Search) -> float:
+    """The best score. Each level gets its side in `found_sides`."""
+    levels, order, present = search.column.levels, work.level_order, 0
+    sides = after(work.found_sides, search.column.first_level)
+    _sum_levels(work, search)
     for level in range(levels):
-        sides[level] = NOWHERE
-        if scratch.level_rows[level]:
-            order[present] = level
-            present += 1
-    exhaustive = sums.shape[1] > 3
+        sides[level], order[present] = NOWHERE, level
+        present += work.level_counts[level] > 0
+    exhaustive = work.shape.amounts > 2
     if exhaustive:
-        steps = 1 << (present - (1 if scratch.level_rows[levels - 1] else 0))
+        steps = 1 << (present - (work.level_counts[levels - 1] > 0))
     else:
-        _sort_levels(order[:present], scratch.level_sums, response.method == POISSON)
+        _sort_levels(work, present)
         steps = present
-    best, best_step = _walk(response, search, scratch, steps, exhaustive)
-    low_side = best_low_side(response.method, response.altered_priors, sums)
-    for place in range(present):
-        is_low = _gray_code(best_step) >> place & 1 == 1 if exhaustive else place < best_step
-        sides[order[place]] = low_side if is_low else LEFT + RIGHT - low_side
+    best, best_step = _walk(work, search, steps, exhaustive)
+    low_side = best_low_side(work)
+    for turn in range(present):
+        is_low = _gray_code(best_step) >> turn & 1 == 1 if exhaustive else turn < best_step
+        sides[order[turn]] = low_side if is_low else LEFT + RIGHT - low_side
     return best
 
 
@@ -43,67 +38,66 @@ def _gray_code(step: int) -> int:
 
 
 @helper
-def _sum_levels(
-    response: Response, entries: Ints, column: Record, mean: float, sums: Floats, scratch: Scratch
-) -> None:
-    levels, width = sums.shape
-    for level in range(levels):
-        scratch.level_rows[level] = 0
-        for slot in range(width):
-            sums[level, slot] = 0.0
-    for entry in entries:
-        if not entry & WEIGHTLESS:
-            level = level_at(column.address, entry & ROW) & ROW
-            slot, amount, mass = terms_of(response, entry & ROW, mean)
-            scratch.level_rows[level] += 1
-            sums[level, slot] += amount
-            sums[level, width - 1] += mass
+def _sum_levels(work: Work, search: Search) -> None:
+    last, has_classes, address = work.shape.amounts, work.shape.classes > 0, search.column.address
+    for level in range(search.column.levels):
+        work.level_counts[level] = 0
+    for slot in range(search.column.levels * (last + 1)):
+        work.level_sums[slot] = 0.0
+    for turn in range(search.size):
+        place = search.order[turn]
+        case, level = at(work.places.cases, place), level_at(address, work.places.orders[place])
+        sums = after(work.level_sums, level * (last + 1))
+        if has_classes:
+            sums[int(case.y)] += case.weight
+        else:
+            sums[AMOUNT] += (case.y - search.mean) * case.weight
+        sums[last] += case.mass
+        work.level_counts[level] += case.weight > 0
 
 
 @helper
-def _sort_levels(order: Ints, sums: Floats, descending: bool) -> None:
-    """Shell's sort by the first amount per mass, with ties in level order."""
-    sign, gap = -1.0 if descending else 1.0, 1
-    while 9 * gap < len(order):
+def _sort_levels(work: Work, present: int) -> None:
+    """Shell's sort by the amount, or the first class, per mass, with ties in level order."""
+    order, sums, slot = work.level_order, work.level_sums, 0 if work.shape.classes else AMOUNT
+    sign, gap = -1.0 if work.response.method == POISSON else 1.0, 1
+    while 9 * gap < present:
         gap = 3 * gap + 1
     while gap:
-        for end in range(gap, len(order)):
-            level, place = order[end], end
-            key = sign * sums[level, 0] / sums[level, 2]
-            while place >= gap:
-                other = order[place - gap]
-                other_key = sign * sums[other, 0] / sums[other, 2]
-                if not (other_key > key or (other_key == key and other > level)):
+        for end in range(gap, present):
+            level, turn = order[end], end
+            key = sign * sums[3 * level + slot] / sums[3 * level + 2]
+            while turn >= gap:
+                other = order[turn - gap]
+                other_key = sign * sums[3 * other + slot] / sums[3 * other + 2]
+                if not (other_key > key) | ((other_key == key) & (other > level)):
                     break
-                order[place] = other
-                place -= gap
-            order[place] = level
+                order[turn] = other
+                turn -= gap
+            order[turn] = level
         gap //= 3
 
 
 @helper
-def _walk(
-    response: Response, search: Search, scratch: Scratch, steps: int, exhaustive: bool
-) -> tuple[float, int]:
+def _walk(work: Work, search: Search, steps: int, exhaustive: bool) -> tuple[float, int]:
     """Move one level at each step: the next in order, or the one that the Gray code flips."""
-    best, best_step, low_rows, sums = search.unsplit, 0, 0, scratch.sums
+    best, best_step, low_rows, width = search.unsplit, 0, 0, work.shape.amounts + 1
     for step in range(1, steps):
-        place, sign = step - 1, 1
+        turn, sign = step - 1, 1
         if exhaustive:
-            place = 0
-            while not step >> place & 1:
-                place += 1
-            sign = 1 if _gray_code(step) >> place & 1 else -1
-            if scratch.signals[STOP]:
+            turn = 0
+            while not step >> turn & 1:
+                turn += 1
+            sign = 2 * (_gray_code(step) >> turn & 1) - 1
+            if work.signals[STOP]:
                 break
-        level = scratch.level_order[place]
-        low_rows += sign * scratch.level_rows[level]
-        for slot in range(sums.shape[1]):
-            sums[LOW, slot] += sign * scratch.level_sums[level, slot]
-            sums[HIGH, slot] -= sign * scratch.level_sums[level, slot]
-        if search.minbucket <= low_rows <= search.rows - search.minbucket:
-            candidate = score(response.method, response.altered_priors, sums)
-            if candidate > best:
-                best, best_step = candidate, step
-                keep_as_best(sums)
+        level = work.level_order[turn]
+        low_rows += sign * work.level_counts[level]
+        for slot in range(width):
+            running, moved = at(work.sums, slot), sign * work.level_sums[level * width + slot]
+            running.low, running.high = running.low + moved, running.high - moved
+        if work.rules.minbucket <= low_rows <= search.split.rows - work.rules.minbucket:
+            score = better_score(work, best)
+            if score > best:
+                best, best_step = score, step
     return best, best_step

@@ -2,79 +2,84 @@
 
 import math
 
-from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.entries import ROW, WEIGHTLESS
-from rparity.rpart._kernels.layout import ANOVA, POISSON, Response
+from rparity.rpart._kernels.layout import ANOVA, POISSON, Record, Work
+from rparity.rpart._kernels.orders import order_of
+from rparity.rpart._kernels.pointers import at
+from rparity.rpart._kernels.scores import AMOUNT, add_up
 
 
 @helper
-def weight_of(response: Response, row: int) -> float:
-    """A row's case weight."""
-    return response.weights[row] if response.weighted else 1.0
-
-
-@lean_kernel
-def summarise(response: Response, entries: Ints, values: Floats) -> tuple[float, float]:
-    """Fill in the fitted `values` of these rows, and return their weight and risk."""
-    weight = total = 0.0
-    for entry in entries:
-        w = weight_of(response, entry & ROW)
-        weight += w
-        total += response.y[entry & ROW] * w
-    if response.method == ANOVA:
-        values[0] = total / weight
-        return weight, _squares(response, entries, values[0])
-    if response.method == POISSON:
-        values[0], values[1] = _rate(response, entries, total), total
-        return weight, _deviance(response, entries, values[0])
-    return weight, _least_loss(response, entries, values)
+def summarise(work: Work, step: Record, fitted: Floats) -> tuple[float, float]:
+    """Load the node's cases, fill in its `fitted` values, and return its weight and risk."""
+    _load_cases(work, step)
+    # A root is summed in the order of the data, and any other node in its first predictor's.
+    order = order_of(work, work.shape.summing_order * (step.number > 1), step.start)
+    add_up(work, order, step.rows)
+    amount, mass = at(work.sums, AMOUNT).total, at(work.sums, work.shape.amounts).total
+    if work.response.method == ANOVA:
+        fitted[0] = amount / mass
+        return mass, _squares(work, order, step.rows, fitted[0])
+    if work.response.method == POISSON:
+        rate = (amount + work.response.prior_events) / (mass + work.response.prior_time)
+        fitted[0], fitted[1] = rate, amount
+        return _weight_and_deviance(work, order, step.rows, rate)
+    weight = prior_weight = 0.0
+    for turn in range(step.rows):
+        case = at(work.places.cases, order[turn])
+        weight += case.weight
+        prior_weight += case.weight * work.response.prior_ratios[int(case.y)]
+    fitted[work.shape.classes + 1] = prior_weight
+    return weight, _least_loss(work, fitted)
 
 
 @helper
-def _squares(response: Response, entries: Ints, mean: float) -> float:
+def _load_cases(work: Work, step: Record) -> None:
+    response, places, number = work.response, work.places, step.number
+    keeps_rows = not work.rules.only_routes
+    for place in range(step.start, step.start + step.rows):
+        row, case = places.orders[place], at(places.cases, place)
+        y, weight = response.y[row], response.weights[row] if response.weighted else 1.0
+        case.y, case.weight, case.mass = y, weight, weight
+        if response.method == POISSON:
+            case.mass = response.time[row] * weight
+        elif response.method != ANOVA:
+            case.mass = response.altered_priors[int(y)] * weight
+        if keeps_rows:
+            places.reached[row] = number
+
+
+@helper
+def _squares(work: Work, order: Ints, size: int, mean: float) -> float:
     squares = 0.0
-    for entry in entries:
-        residual = response.y[entry & ROW] - mean
-        squares += residual * residual * weight_of(response, entry & ROW)
+    for turn in range(size):
+        case = at(work.places.cases, order[turn])
+        squares += (case.y - mean) * (case.y - mean) * case.weight
     return squares
 
 
 @helper
-def _rate(response: Response, entries: Ints, events: float) -> float:
-    time = 0.0
-    for entry in entries:
-        time += response.time[entry & ROW] * weight_of(response, entry & ROW)
-    return (events + response.prior_events) / (time + response.prior_time)
+def _weight_and_deviance(work: Work, order: Ints, size: int, rate: float) -> tuple[float, float]:
+    weight = half = 0.0
+    for turn in range(size):
+        case = at(work.places.cases, order[turn])
+        expected = rate * work.response.time[work.places.orders[order[turn]]]
+        weight += case.weight
+        half -= (expected - case.y) * case.weight
+        if (case.y > 0) & (case.weight > 0):
+            half += (case.y * math.log(expected / case.y)) * case.weight
+    return weight, -2 * half
 
 
 @helper
-def _deviance(response: Response, entries: Ints, rate: float) -> float:
-    half = 0.0
-    for entry in entries:
-        row = entry & ROW
-        events, expected, w = response.y[row], rate * response.time[row], weight_of(response, row)
-        half -= (expected - events) * w
-        if events > 0 and not entry & WEIGHTLESS:
-            half += (events * math.log(expected / events)) * w
-    return -2 * half
-
-
-@helper
-def _least_loss(response: Response, entries: Ints, values: Floats) -> float:
-    classes, counts, prior_weight = len(response.loss), values[1:], 0.0
-    for truth in range(classes):
-        counts[truth] = 0.0
-    for entry in entries:
-        truth, w = int(response.y[entry & ROW]), weight_of(response, entry & ROW)
-        counts[truth] += w
-        prior_weight += w * response.prior_ratios[truth]
-    values[classes + 1] = prior_weight
-    least = 0.0
+def _least_loss(work: Work, fitted: Floats) -> float:
+    classes, response, least = work.shape.classes, work.response, 0.0
     for predicted in range(classes):
-        loss = 0.0
+        fitted[1 + predicted], loss = at(work.sums, predicted).total, 0.0
         for truth in range(classes):
-            loss += counts[truth] * response.loss[truth, predicted] * response.prior_ratios[truth]
-        if predicted == 0 or loss < least:
-            least, values[0] = loss, predicted + 1.0
+            count, each = at(work.sums, truth).total, response.loss[truth * classes + predicted]
+            loss += count * each * response.prior_ratios[truth]
+        if (predicted == 0) | (loss < least):
+            least, fitted[0] = loss, predicted + 1.0
     return least

@@ -2,155 +2,148 @@
 
 from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.kernel import helper
-from rparity._core.values.arrays import Floats, Ints
-from rparity.rpart._kernels.entries import MISSING, ROW, WEIGHTLESS, cut_before, differ
-from rparity.rpart._kernels.layout import (
-    LEFT,
-    NOISE,
-    NOWHERE,
-    RIGHT,
-    Record,
-    Records,
-    Response,
-    Rules,
-    Scratch,
-)
+from rparity._core.values.arrays import Ints
+from rparity.rpart._kernels.layout import LEFT, NOISE, RIGHT, Record, Work
+from rparity.rpart._kernels.orders import count_present, order_of, value_at
+from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.ranking import rank
-from rparity.rpart._kernels.summaries import weight_of
 
 _FEWEST_ROWS = 2
 
+Weights = tuple[float, float]  # on the left and on the right
+
 
 @helper
-def rank_surrogates(
-    response: Response,
-    columns: Records,
-    orders: Ints,
-    start: int,
-    node: Record,
-    rules: Rules,
-    scratch: Scratch,
-    primary: int,
-    sent: tuple[float, float],
-) -> int:
-    """Rank the other predictors; `sent` has the weights that the primary sends left and right."""
-    ranking, held = scratch.ranking[: rules.maxsurrogate], 0
-    for predictor in range(len(columns)):
+def rank_surrogates(work: Work, step: Record, primary: int, sent: Weights) -> int:
+    """Rank the other predictors; `sent` has the weights that the primary sends each way."""
+    held = 0
+    for predictor in range(work.shape.predictors):
         if predictor == primary:
             continue
-        column, split = columns[predictor], scratch.found[predictor]
-        entries = orders[column.order][start : start + node.rows]
+        column, split = at(work.columns, predictor), at(work.found, predictor)
         if column.levels:
-            sides = scratch.found_sides[column.first_level : column.first_level + column.levels]
-            agreement, left, right = _by_levels(response, entries, column, scratch, sides)
+            agreement, present = _by_levels(work, step, column)
         else:
-            totals = sent[0], sent[1], int(sent[0] + sent[1])
-            if response.weighted or column.has_gaps or totals[2] < len(entries):
-                totals = _totals(response, entries, scratch.sides)
-                found = _by_cut(response, column, entries, scratch.sides, totals)
-            else:
-                found = _by_plain_cut(column, entries, scratch.sides, int(sent[0]))
-            (left, right, _), (agreement, place, split.low_side) = totals, found
-            if place < 0:
-                continue
-            split.cut = cut_before(column, entries, place, MISSING)
-        if rules.surrogatestyle == 0:
-            left, right = sent
+            agreement, present = _by_cut(work, step, column, split, sent)
+        left, right = present if work.rules.surrogatestyle else sent
         baseline = max(left, right) / (left + right)
         split.merit, split.rows = agreement / (left + right), 0
         split.adjusted = (split.merit - baseline) / (1 - baseline)
         if split.adjusted > NOISE:
-            held = rank(ranking, held, scratch.found, predictor)
+            held = rank(work, work.rules.maxsurrogate, held, predictor)
     return held
 
 
 @helper
-def _terms(response: Response, entry: int, sides: Ints) -> tuple[float, float, int]:
-    """A row's weight on the left and on the right, and whether it counts."""
-    side, w = sides[entry & ROW], weight_of(response, entry & ROW)
-    return w * (side & 1), w * (side >> 1), int((side != NOWHERE) & (entry & WEIGHTLESS == 0))
-
-
-@helper
-def _totals(response: Response, entries: Ints, sides: Ints) -> tuple[float, float, int]:
-    left, right, counted = 0.0, 0.0, 0
-    for place in range(len(entries) - 1, -1, -1):  # R sums these from the top down
-        if not entries[place] & MISSING:
-            terms = _terms(response, entries[place], sides)
-            left, right, counted = left + terms[0], right + terms[1], counted + terms[2]
-    return left, right, counted
-
-
-@helper
 def _by_cut(
-    response: Response, column: Record, entries: Ints, sides: Ints, totals: tuple[float, float, int]
-) -> tuple[float, int, int]:
-    """The best agreement, the place of the first entry above its cut, and the low side."""
-    high_left, high_right, rows = totals
-    best, best_place, low_side = max(high_left, high_right), -1, NOWHERE
-    low_left, low_right, low_rows, previous = 0.0, 0.0, 0, 0
-    for place, entry in enumerate(entries):
-        if entry & MISSING:
-            continue
+    work: Work, step: Record, column: Record, split: Record, sent: Weights
+) -> tuple[float, Weights]:
+    """The agreement, which is 0 if no cut will do, and the weights of the rows with a value."""
+    order, rows = order_of(work, column.order, step.start), work.places.orders
+    size, (left, right), counted = count_present(column, rows, order, step.rows), sent, step.rows
+    only_counts = (left + right == step.rows) & (not work.response.weighted)
+    if size < step.rows or not only_counts:
+        left, right, counted = 0.0, 0.0, 0
+        for turn in range(size):  # R sums these from the top down
+            to_left, to_right = weights_of(work, order[size - 1 - turn])
+            left, right = left + to_left, right + to_right
+            counted += to_left + to_right > 0
+    if only_counts:
+        best, turn = _scan_counts(work, column, order, size, int(left), split)
+    else:
+        best, turn = _scan_weights(work, column, order, size, (left, right), counted, split)
+    if not turn:
+        return 0.0, (left, right)
+    split.cut = (value_at(column, rows, order[turn - 1]) + value_at(column, rows, order[turn])) / 2
+    return best, (left, right)
+
+
+@helper
+def weights_of(work: Work, place: int) -> Weights:
+    """A row's weight, on its own side."""
+    side, weight = work.places.sides[place], at(work.places.cases, place).weight
+    return weight * (side & 1), weight * (side >> 1)
+
+
+@helper
+def _rises(column: Record, rows: Ints, order: Ints, turn: int) -> bool:
+    return value_at(column, rows, order[turn - 1]) != value_at(column, rows, order[turn])
+
+
+@helper
+def _scan_weights(
+    work: Work, column: Record, order: Ints, size: int, high: Weights, counted: int, split: Record
+) -> tuple[float, int]:
+    """The best agreement, and the turn of the first place above its cut, or 0 if there is none."""
+    (high_left, high_right), low_left, low_right, low_rows = high, 0.0, 0.0, 0
+    best, best_turn = max(high_left, high_right), 0
+    for turn in range(size):
         crossed, straight = high_left + low_right, low_left + high_right
         if (
-            (crossed > best or straight > best)
-            and _FEWEST_ROWS <= low_rows <= rows - _FEWEST_ROWS
-            and differ(column, previous, entry)
+            (crossed > best) | (straight > best)
+            and _FEWEST_ROWS <= low_rows <= counted - _FEWEST_ROWS
+            and _rises(column, work.places.orders, order, turn)
         ):
-            best, low_side = (crossed, RIGHT) if crossed > best else (straight, LEFT)
-            best_place = place
-        left, right, counts = _terms(response, entry, sides)
-        low_left, low_right, low_rows = low_left + left, low_right + right, low_rows + counts
-        high_left, high_right, previous = high_left - left, high_right - right, entry
-    return best, best_place, low_side
+            split.low_side = RIGHT if crossed > best else LEFT
+            best, best_turn = crossed if crossed > best else straight, turn
+        left, right = weights_of(work, order[turn])
+        low_left, low_right = low_left + left, low_right + right
+        high_left, high_right = high_left - left, high_right - right
+        low_rows += left + right > 0
+    return best, best_turn
 
 
 @helper
-def _by_plain_cut(column: Record, entries: Ints, sides: Ints, left: int) -> tuple[float, int, int]:
-    """The same where every row has a value, a side and the weight 1, which needs one count."""
-    rows = len(entries)
-    best, best_place, low_side = max(left, rows - left), -1, NOWHERE
-    straight = rows - left  # the rows that agree if the low side goes left
-    for place, entry in enumerate(entries[: rows - _FEWEST_ROWS]):
-        straight += LEFT + RIGHT - 2 * sides[entry & ROW]
-        if rows - best <= straight <= best:
+def _scan_counts(
+    work: Work, column: Record, order: Ints, size: int, left: int, split: Record
+) -> tuple[float, int]:
+    """As `_scan_weights` where every row has a side and the weight 1, which needs one count."""
+    best, best_turn = left if 2 * left > size else size - left, 0
+    straight = size - left  # the rows that agree if the low side goes left
+    for turn in range(1, size - _FEWEST_ROWS + 1):
+        straight += LEFT + RIGHT - 2 * work.places.sides[order[turn - 1]]
+        if size - best <= straight <= best:
             continue
-        if place + 1 >= _FEWEST_ROWS and differ(column, entry, entries[place + 1]):
-            best, low_side = (straight, LEFT) if straight > best else (rows - straight, RIGHT)
-            best_place = place + 1
-    return float(best), best_place, low_side
+        if turn >= _FEWEST_ROWS and _rises(column, work.places.orders, order, turn):
+            split.low_side = LEFT if straight > best else RIGHT
+            best, best_turn = straight if straight > best else size - straight, turn
+    return float(best), best_turn
 
 
 @helper
-def _by_levels(
-    response: Response, entries: Ints, column: Record, scratch: Scratch, sides: Ints
-) -> tuple[float, float, float]:
-    """The agreement, which is 0 if the factor will not do, and the weights left and right."""
-    weights, rows = scratch.level_sums, scratch.level_rows
-    for level in range(len(sides)):
-        weights[level, LEFT] = weights[level, RIGHT] = 0.0
-        rows[3 * level + LEFT] = rows[3 * level + RIGHT] = 0
-    for entry in entries:
-        level, side = level_at(column.address, entry & ROW), scratch.sides[entry & ROW] & 3
-        if level >= 0 and not entry & WEIGHTLESS:
-            weights[level, side] += weight_of(response, entry & ROW)
-            rows[3 * level + side] += 1
+def _by_levels(work: Work, step: Record, column: Record) -> tuple[float, Weights]:
+    """The agreement, which is 0 if the factor will not do, and the weights of rows with a level."""
+    # Each level has a slot for each side, and so has a missing value, before them.
+    weights, counts = after(work.level_sums, 3), after(work.level_counts, 3)
+    places, address, weighted = work.places, column.address, work.response.weighted
+    for slot in range(-3, 3 * column.levels):
+        weights[slot], counts[slot] = 0.0, 0
+    for place in range(step.start, step.start + step.rows):
+        slot = 3 * level_at(address, places.orders[place]) + places.sides[place]
+        if weighted:
+            weights[slot] += at(places.cases, place).weight
+        counts[slot] += not weighted or at(places.cases, place).weight > 0
     left = right = 0.0
-    for level in range(len(sides)):
-        left, right = left + weights[level, LEFT], right + weights[level, RIGHT]
-    return _follow_majorities(weights, rows, LEFT if left > right else RIGHT, sides), left, right
+    for level in range(column.levels):
+        on_left, on_right = 3 * level + LEFT, 3 * level + RIGHT
+        if not weighted:
+            weights[on_left], weights[on_right] = counts[on_left], counts[on_right]
+        left, right = left + weights[on_left], right + weights[on_right]
+    return _follow_majorities(work, column, LEFT if left > right else RIGHT), (left, right)
 
 
 @helper
-def _follow_majorities(weights: Floats, rows: Ints, on_a_tie: int, sides: Ints) -> float:
+def _follow_majorities(work: Work, column: Record, on_a_tie: int) -> float:
     agreement, agreeing, disagreeing = 0.0, 0, 0
-    for level in range(len(sides)):
-        left, right = weights[level, LEFT], weights[level, RIGHT]
+    for level in range(column.levels):
+        weights, counts = (
+            after(work.level_sums, 3 * level + 3),
+            after(work.level_counts, 3 * level + 3),
+        )
+        left, right = weights[LEFT], weights[RIGHT]
         side = on_a_tie if left == right else LEFT if left > right else RIGHT
-        sides[level] = side if left + right > 0 else NOWHERE
-        agreement += weights[level, side]
-        agreeing += rows[3 * level + side]
-        disagreeing += rows[3 * level + LEFT + RIGHT - side]
+        work.found_sides[column.first_level + level] = side * (left + right > 0)
+        agreement += weights[side]
+        agreeing, disagreeing = agreeing + counts[side], disagreeing + counts[LEFT + RIGHT - side]
     # So in R a factor that copies the primary split perfectly is no surrogate.
-    return agreement if min(agreeing, disagreeing) >= _FEWEST_ROWS else 0.0
+    return agreement if (agreeing >= _FEWEST_ROWS) & (disagreeing >= _FEWEST_ROWS) else 0.0

@@ -1,0 +1,104 @@
+"""One tree on several threads.
+
+R grows a right child after the left one, whose subtree can raise its budget or the level of noise.
+Neither is likely, so subtrees grow at once, and are checked as they are joined.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rparity._core.runtime.threads import thread_count
+from rparity._core.values.arrays import Ints
+from rparity.rpart._grower import Branch, Grower, Grown
+from rparity.rpart._kernels import growth
+from rparity.rpart._kernels.layout import NOISE, Store
+
+WORK_FOR_PARTS = 400_000
+_PARTS_PER_THREAD = 2
+
+_right_budget: Any = growth.right_budget.py_func  # type: ignore[attr-defined]
+_joined: Any = growth.joined.py_func  # type: ignore[attr-defined]
+
+
+class _Part(NamedTuple):
+    """A whole subtree, or a single split with its two branches."""
+
+    grown: Grown
+    budget: float
+    passed: tuple[float, int]  # the risk and the splits that a subtree passes up
+    branches: tuple[Branch, ...]
+
+
+def grown_in_parts(grower: Grower) -> tuple[Grown, Ints] | None:
+    """As `grower.grow_whole`, or None where the subtrees did depend on each other."""
+    places, alpha, parts = grower.new_places(), grower.alpha, dict[int, _Part]()
+    most_rows = grower.root.rows / (_PARTS_PER_THREAD * thread_count())
+
+    def grow(branch: Branch) -> None:
+        work, stops_early = grower.work_in(places), branch.rows > most_rows
+        grower.set_rules(work, alpha, stops_early=stops_early)
+        largest = parts[branch.number >> 1].grown.largest if branch.number > 1 else 0.0
+        grown, step = grower.grow(work, branch, largest), work.path.view(np.recarray)[1]
+        number, start, risks = branch.number, branch.start, grown.store.nodes["risk"]
+        branches: tuple[Branch, ...] = ()
+        if stops_early and len(risks) > 1:
+            guess = _right_budget(risks[0], step.budget, (0.0, risks[1], risks[1], 0))
+            branches = (
+                Branch(2 * number, start, step.left_rows, step.budget - alpha),
+                Branch(2 * number + 1, start + step.left_rows, step.right_rows, guess - alpha),
+            )
+        parts[number] = _Part(grown, step.budget, (step.risk, step.splits), branches)
+
+    waiting = [grower.root]
+    while waiting:
+        waiting.sort(key=lambda branch: -branch.rows)
+        count = sum(branch.rows > most_rows for branch in waiting) or len(waiting)
+        taken, waiting = waiting[:count], waiting[count:]
+        grower.job.map(grow, taken)
+        waiting += (below for branch in taken for below in parts[branch.number].branches)
+    largest = max(part.grown.largest for part in parts.values())
+    smallest_used = min(part.grown.smallest_used for part in parts.values())
+    whole = _subtree(parts, 1, alpha) if smallest_used > largest * NOISE else None
+    return None if whole is None else (Grown(whole[0], largest, smallest_used), places.reached)
+
+
+def _subtree(
+    parts: dict[int, _Part], number: int, alpha: float
+) -> tuple[Store, growth.Subtree] | None:
+    """A node's parts as one, unless the budget of some right child was guessed wrong."""
+    part = parts[number]
+    nodes, values, splits, level_sides = store = part.grown.store
+    risk = nodes["risk"][0]
+    if not part.branches:
+        return store, (nodes["complexity"][0], risk, *part.passed)
+    left, right = (_subtree(parts, branch.number, alpha) for branch in part.branches)
+    if left is None or right is None:
+        return None
+    budget = _right_budget(risk, part.budget, left[1]) - alpha
+    if min(right[1][1], budget) != parts[2 * number + 1].budget:
+        return None
+    complexity, *_ = subtree = _joined(risk, left[1], right[1])
+    top = Store(nodes[:1], values[:1], splits, level_sides)
+    nodes["complexity"] = complexity
+    if complexity <= alpha:
+        nodes["competitors"] = nodes["surrogates"] = 0
+        return top._replace(splits=splits[:0], level_sides=level_sides[:0]), (
+            complexity,
+            risk,
+            risk,
+            0,
+        )
+    nodes["right"] = 1 + len(left[0].nodes)
+    whole = _with_child(_with_child(top, left[0]), right[0])
+    whole.nodes["complexity"] = np.minimum(whole.nodes["complexity"], complexity)
+    return whole, subtree
+
+
+def _with_child(store: Store, child: Store) -> Store:
+    nodes = child.nodes
+    nodes["parent"][1:] += len(store.nodes)
+    nodes["right"][nodes["right"] > 0] += len(store.nodes)
+    nodes["first_split"] += len(store.splits)
+    child.splits["first_level"] += len(store.level_sides)
+    return Store._make(map(np.concatenate, zip(store, child, strict=True)))
