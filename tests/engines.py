@@ -1,5 +1,6 @@
 """One small fit for each engine, for the tests that hold for all of them."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,9 @@ ALL = list(FIT_ENGINES)
 WITH_R = [engine for engine in ALL if ENGINES[engine].r_package]
 # The engines of the first release, of which golden files of format 1 exist.
 FIRST = ["rpart", "ctree", "partykit", "c50", "j48", "lm", "glm"]
+# R keeps a J48 in Java.
+FROM_R = [name for name, engine in ENGINES.items() if engine.r_classes and name != "j48"]
+R_MODELS = Path(__file__).parent / "fixtures" / "from_r"
 TREES = ["rpart", "ctree", "partykit", "c50", "j48", "id3"]
 R_PACKAGES = {name: engine.r_package for name, engine in ENGINES.items()}
 A_CONTROL = {name: example.control for name, example in EXAMPLES.items()}

@@ -5,6 +5,7 @@ import json
 import pickle
 import pickletools
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,9 +15,11 @@ import pytest
 import rparity
 from rparity import DataError, RParityError, load_model, seeded, set_seed
 from rparity._core.model.engines import ENGINES
+from rparity._core.model.probe import CALL_ECHO
 from rparity._core.random import stream
 from rparity._core.trees.evaluate import evaluate
-from tests.engines import EXAMPLES, TREES, fitted, passengers
+from rparity.base import readRDS
+from tests.engines import EXAMPLES, FROM_R, R_MODELS, TREES, fitted, passengers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -117,6 +120,16 @@ def test_a_saved_model_prints_and_predicts_the_same(engine, responses, tmp_path)
     assert predicted(loaded, data).equals(predicted(model, data))
     if hasattr(model, "summary"):
         assert str(loaded.summary()) == str(model.summary())
+
+
+@pytest.mark.parametrize("engine", FROM_R)
+def test_a_model_that_r_saved_is_the_one_that_we_fit(engine, tmp_path):
+    ours, theirs, data = fitted(engine), readRDS(R_MODELS / f"{engine}.rds"), passengers(engine)
+    texts = [re.sub(CALL_ECHO, "", str(m), flags=re.M | re.S) for m in (ours, theirs)]
+    assert type(theirs) is type(ours)
+    assert texts[1] == texts[0]
+    pd.testing.assert_frame_equal(predicted(theirs, data), predicted(ours, data), rtol=1e-9)
+    assert predicted(load_model(saved(theirs, tmp_path)), data).equals(predicted(theirs, data))
 
 
 @every_engine

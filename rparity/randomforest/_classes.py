@@ -283,6 +283,7 @@ class RandomForest(ForestComponents):
         xlab: str | None = None,
         ylab: str = "",
         main: str | None = None,
+        ylim: tuple[float, float] | None = None,
         ax: "Axes | None" = None,
     ) -> PartialDependence:
         """The mean prediction as one input is set to each of its values in all rows.
@@ -298,6 +299,7 @@ class RandomForest(ForestComponents):
             xlab: The label of the input.
             ylab: The label of the predictions.
             main: The title.
+            ylim: The range of their axis.
             ax: The axes to draw on.
 
         Returns:
@@ -318,9 +320,9 @@ class RandomForest(ForestComponents):
 
         title = f"Partial Dependence on {x_var}" if main is None else main
         texts = x_var if xlab is None else xlab, ylab, title
-        return replace(
-            found, ax=draw_partial(found, values if flag("rug", rug) else None, texts, ax)
-        )
+        ax = draw_partial(found, values if flag("rug", rug) else None, texts, ax)
+        ax.set_ylim(ylim)
+        return replace(found, ax=ax)
 
     def varImpPlot(
         self,
