@@ -19,6 +19,7 @@ START_STOP = ("start", "stop", "status")
 INTERVALS = ("time1", "time2", "status")  # status: 0 after time1, 1 at it, 2 before it, 3 between
 
 SURV_TYPES = ("right", "left", "interval", "counting", "interval2")
+STRATA_OPTIONS = ("na.group", "shortlabel", "sep")
 
 
 def cbind(named_vectors: list[tuple[str, Vector]]) -> Vector:
@@ -156,7 +157,7 @@ Written = Sequence[tuple[str | None, Expression]]
 
 def _strata(written: Written, values: Sequence[Vector]) -> Vector:
     given = [(key, part, value) for (key, part), value in zip(written, values, strict=True)]
-    options = {key: value for key, _, value in given if key in ("na.group", "shortlabel", "sep")}
+    options = {key: value for key, _, value in given if key in STRATA_OPTIONS}
     columns = [(key, part, value) for key, part, value in given if key not in options]
     if not columns:
         raise FormulaError("strata() needs a variable")

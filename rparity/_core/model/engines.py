@@ -66,6 +66,11 @@ ENGINES = {
         "nnet", "multinom", None, "Multinom", "nnet", ("multinom",), draws_by_row=True
     ),
     # Survival
+    "coxph": Engine("survival", "coxph", "coxph_control", "Coxph", "survival", ("coxph",)),
+    "clogit": Engine("survival", "clogit", "coxph_control", "Clogit", "survival", ("clogit",)),
+    "survreg": Engine(
+        "survival", "survreg", "survreg_control", "Survreg", "survival", ("survreg",)
+    ),
     # Others
     "naiveBayes": Engine("e1071", "naiveBayes", None, "NaiveBayes", "e1071", ("naiveBayes",)),
     "train": Engine("caret", "train", None, "Train", "caret", ("train",), in_fit=False),

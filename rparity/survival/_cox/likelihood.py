@@ -1,0 +1,205 @@
+"""The partial likelihood of Cox (1972), with ties as in Breslow (1974) or Efron (1977), or exact.
+
+Efron's method splits a time's m events into m steps, at the j-th of which the share j/m of their
+risk has left. The mean of x at each step lies on one line, so a time needs only two rows of means.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from rparity._core.runtime.job import Job
+from rparity._core.survival.risk_sets import tied_steps
+from rparity._core.values.arrays import Floats, Ints
+from rparity.survival._algebra import row_products, weighted_products
+from rparity.survival._kernels import add_rows, sum_over_subsets
+from rparity.survival._risk_sets import RiskSets
+
+# Information that is a smaller share of the two sums whose difference it is, is their rounding.
+_ROUNDING = 1e-13
+_BRIEF_WORK = 1e7
+
+
+class Value(NamedTuple):
+    """A log-likelihood with its first two derivatives."""
+
+    loglik: float
+    score: Floats
+    information: Floats
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether nothing overflowed."""
+        return all(np.isfinite(part).all() for part in self)
+
+
+class PartialLikelihood:
+    """All that does not depend on the coefficients. `x` is centred and stored by row."""
+
+    def __init__(self, sets: RiskSets, x: Floats, weights: Floats, splits_ties: bool) -> None:
+        self.sets, self.x, self.weights = sets, x, weights
+        self.event_weight = sets.of_events(weights)
+        self.tied = np.flatnonzero((sets.events > 1) & splits_ties)
+        self.step_set, self.gone = tied_steps(sets.events[self.tied])
+        among_tied = np.full(len(sets), -1)
+        among_tied[self.tied] = np.arange(len(self.tied))
+        self.tied_place = np.full(len(x), -1)  # for each event in a tie, its place in `tied`
+        self.tied_place[sets.event_rows] = among_tied[sets.event_set]
+        self.signed = np.zeros(len(x))  # the weight of each event
+        self.signed[sets.event_rows] = weights[sets.event_rows]
+        self.observed = self.signed @ x
+
+    def mean_of_steps(self, values: Floats) -> Floats:
+        """For each tied time, the mean over its steps."""
+        counts = self.sets.events[self.tied]
+        return np.add.reduceat(values, np.cumsum(counts) - counts) / counts
+
+    def value(self, beta: Floats, offset: Floats) -> Value:
+        """At these coefficients."""
+        hazards = Hazards(self, row_products(self.x, beta) + offset)
+        score = self.observed - self.event_weight @ hazards.means
+        return Value(hazards.loglik(), score, hazards.information())
+
+
+class Hazards:
+    """The steps of the baseline hazard for one linear predictor, and what follows from them."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, model: PartialLikelihood, eta: Floats) -> None:
+        self.model, self.sets, self._eta = model, model.sets, eta
+        self.relative_risk = np.exp(eta)
+        self._risk = model.weights * self.relative_risk
+        self.total = self.sets.at_risk(self._risk)
+        tied, self.step = model.tied, model.event_weight / self.total
+        self._dying = self.sets.of_events(self._risk)[tied] / self.total[tied]
+        self._tied_step = self.step[tied]
+        # For each step of a tie: how much larger it is than the first, and where its mean lies.
+        self._boost = 1 / (1 - model.gone * self._dying[model.step_set])
+        self._shift = model.mean_of_steps(model.gone * self._boost)
+        self._lag = self._shift[model.step_set] - model.gone * self._boost
+        self.step[tied] *= model.mean_of_steps(self._boost)
+
+    def loglik(self) -> float:
+        """The log of the partial likelihood."""
+        model, d = self.model, self.model.event_weight
+        of_ties = d[model.tied] @ model.mean_of_steps(np.log(self._boost))
+        return float(model.signed @ self._eta - d @ np.log(self.total) + of_ties)
+
+    @functools.cached_property
+    def _lines(self) -> tuple[Floats, Floats]:
+        """Each time's mean of x over its steps, and for a tie the direction in which it moves."""
+        model, tied = self.model, self.model.tied
+        means = self.sets.at_risk(self._risk, model.x)
+        means /= self.total[:, None]
+        directions = np.zeros((len(tied), model.x.shape[1]))
+        if len(tied):
+            shares = self._risk / np.append(self.total[tied], 1)[model.tied_place]
+            add_rows(directions, model.tied_place, shares, model.x)
+            for column, moving in zip(means.T, directions.T, strict=True):
+                moving -= self._dying * column[tied]
+                column[tied] -= self._shift * moving
+        return means, directions
+
+    @property
+    def means(self) -> Floats:
+        """For each set, the mean of x that its events are held against."""
+        return self._lines[0]
+
+    def expected(self, factors: Floats | None = None) -> Floats:
+        """Each row's cumulative hazard; each set's part is multiplied by its one of `factors`."""
+        step, missed = self.step, self._tied_step * self._shift
+        if factors is not None:
+            step, missed = step * factors, missed * factors[self.model.tied]
+        hazard = self.sets.while_at_risk(step) - np.append(missed, 0)[self.model.tied_place]
+        return self.relative_risk * hazard
+
+    def information(self, factors: Floats | None = None) -> Floats:
+        """Minus the second derivative, with each set's part multiplied likewise."""
+        model, (means, directions) = self.model, self._lines
+        d = model.event_weight if factors is None else model.event_weight * factors
+        squares = weighted_products(model.x, model.weights * self.expected(factors))
+        spread = d[model.tied] * model.mean_of_steps(self._lag**2)
+        found = squares - weighted_products(means, d) - weighted_products(directions, spread)
+        if factors is None:
+            is_noise = np.abs(found.diagonal()) < _ROUNDING * squares.diagonal()
+            found[is_noise], found[:, is_noise] = 0, 0
+        return found
+
+    def step_variance(self) -> Floats:
+        """That of each `step`, if the coefficients were known."""
+        variance = self.model.event_weight / self.total**2
+        variance[self.model.tied] *= self.model.mean_of_steps(self._boost**2)
+        return variance
+
+    def step_gradient(self) -> Floats:
+        """How fast each `step` falls with the coefficients."""
+        (means, directions), model = self._lines, self.model
+        gradient = self.step[:, None] * means
+        tilt = self._tied_step * model.mean_of_steps(self._boost * self._lag)
+        gradient[model.tied] += tilt[:, None] * directions
+        return gradient
+
+    def schoenfeld(self) -> Floats:
+        """For each of `sets.event_rows`, its x less its set's mean."""
+        return self.model.x[self.sets.event_rows] - self.means[self.sets.event_set]
+
+    def scores(self) -> Floats:
+        """Each row's share of the score, without its weight."""
+        (means, directions), model = self._lines, self.model
+        tilt = model.mean_of_steps(model.gone * self._boost * self._lag)
+        missed = self._shift[:, None] * means[model.tied] + tilt[:, None] * directions
+        found, in_tie = self.sets.while_at_risk(self.step_gradient()), model.tied_place >= 0
+        found[in_tie] -= (self._tied_step[:, None] * missed)[model.tied_place[in_tie]]
+        found *= self.relative_risk[:, None]
+        found -= self.expected()[:, None] * model.x
+        found[self.sets.event_rows] += self.schoenfeld()
+        return found
+
+
+class ExactLikelihood:
+    """Each time's events are held against every subset of as many rows at risk."""
+
+    def __init__(self, model: PartialLikelihood) -> None:
+        self._model, sets = model, model.sets
+        used = np.flatnonzero(sets.end > sets.first)
+        self._rows = used[np.argsort(-sets.end[used], kind="stable")]
+        # Going back in time, set k gains the rows from `bounds[k + 1]` to `bounds[k]`.
+        self._bounds = (-sets.end[self._rows]).searchsorted(-np.arange(len(sets) + 1))
+
+    def _plans(self) -> "list[tuple[Ints, Ints]]":
+        sets, bounds = self._model.sets, self._bounds
+        if sets.has_late_entries:
+            return []
+        run, closes = np.cumsum(sets.opens), np.append(sets.opens[1:], True)
+        lift = run * (sets.events.max() + 1)
+        deepest = np.maximum.accumulate(sets.events + lift) - lift
+        plan = np.column_stack([bounds[1:], bounds[:-1], closes, deepest, sets.events])
+        return [(self._rows, np.ascontiguousarray(plan[::-1]))]
+
+    def _set_alone(self, place: int) -> tuple[Ints, Ints]:
+        """Where rows leave again, no set can build on another."""
+        sets = self._model.sets
+        run = np.searchsorted(np.cumsum(sets.opens), np.sum(sets.opens[: place + 1]), "right")
+        rows = self._rows[self._bounds[run] : self._bounds[place]]
+        rows, size = rows[sets.first[rows] <= place], sets.events[place]
+        return rows, np.array([[0, len(rows), 1, size, size]])
+
+    def value(self, beta: Floats, offset: Floats) -> Value:
+        """At these coefficients."""
+        model, width = self._model, len(beta)
+        eta, lower = row_products(model.x, beta) + offset, np.tril_indices(width)
+        total = np.zeros(1 + width + len(lower[0]))
+        state = np.zeros((model.sets.events.max() + 2, len(total)))
+
+        def add_up() -> None:
+            for rows, plan in self._plans() or map(self._set_alone, range(len(model.sets))):
+                if not job.stopped:
+                    sum_over_subsets(model.x, eta, rows, plan, state, total, job.signals)
+
+        with Job("coxph", 1, brief=state.size * len(eta) < _BRIEF_WORK) as job:
+            job.run(add_up)
+        information = np.zeros((width, width))
+        information[lower] = information.T[lower] = total[1 + width :]
+        loglik = float(model.signed @ eta - total[0])
+        return Value(loglik, model.observed - total[1 : 1 + width], information)

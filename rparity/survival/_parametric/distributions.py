@@ -1,0 +1,202 @@
+"""The laws of the error in `survreg`, and each row's log-likelihood with its derivatives."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from rparity._core.values.arrays import Floats
+
+RIGHT, EXACT, LEFT, BETWEEN = range(4)  # R's codes for the status
+# R's log of a probability that underflows, which decides its path from a bad start.
+_FLOOR = -200.0
+
+
+class Density(NamedTuple):
+    """A density, and the first two derivatives of its logarithm."""
+
+    value: Floats
+    slope: Floats
+    curvature: Floats
+
+
+class Law:
+    """A distribution with location 0 and scale 1. This one is the normal."""
+
+    variance = 1.0  # as R rounds it for its start
+
+    def density(self, z: Floats) -> Density:
+        """At these points."""
+        return Density(np.exp(-z * z / 2) / math.sqrt(2 * math.pi), -z, -np.ones(len(z)))
+
+    def below(self, z: Floats) -> Floats:
+        """The distribution function."""
+        return special.ndtr(z)
+
+    def above(self, z: Floats) -> Floats:
+        """Its complement."""
+        return self.below(-z)
+
+    def quantile(self, p: Floats) -> Floats:
+        """Its inverse."""
+        return special.ndtri(p)
+
+    def likeliest_start(self, width: Floats) -> Floats:
+        """Where the interval of this width begins that has the highest probability."""
+        return -width / 2
+
+
+class _Logistic(Law):
+    variance = 3.2
+
+    def density(self, z: Floats) -> Density:
+        low, high = special.expit(z), special.expit(-z)
+        return Density(low * high, high - low, -2 * low * high)
+
+    def below(self, z: Floats) -> Floats:
+        return special.expit(z)
+
+    def quantile(self, p: Floats) -> Floats:
+        return special.logit(p)
+
+
+class _LeastExtreme(Law):
+    variance = 1.64
+
+    def density(self, z: Floats) -> Density:
+        rate = np.exp(np.clip(z, _FLOOR, -_FLOOR))
+        return Density(rate * np.exp(-rate), 1 - rate, -rate)
+
+    def below(self, z: Floats) -> Floats:
+        return -np.expm1(-np.exp(z))
+
+    def above(self, z: Floats) -> Floats:
+        return np.exp(-np.exp(z))
+
+    def quantile(self, p: Floats) -> Floats:
+        return np.log(-np.log(1 - p))
+
+    def likeliest_start(self, width: Floats) -> Floats:
+        return np.log(width / np.expm1(width))
+
+
+class _Student(Law):
+    def __init__(self, df: float) -> None:
+        self._df, self.variance = df, df / (df - 2)
+
+    def density(self, z: Floats) -> Density:
+        df, room = self._df, self._df + z * z
+        value = (room / df) ** (-(df + 1) / 2) / (math.sqrt(df) * special.beta(0.5, df / 2))
+        return Density(value, -(df + 1) * z / room, (df + 1) * (z * z - df) / room**2)
+
+    def below(self, z: Floats) -> Floats:
+        return special.stdtr(self._df, z)
+
+    def quantile(self, p: Floats) -> Floats:
+        return special.stdtrit(self._df, p)
+
+
+class Distribution(NamedTuple):
+    """One of R's `survreg.distributions`."""
+
+    title: str
+    kind: type[Law]
+    is_of_logs: bool = False
+    scale: float | None = None  # if it is fixed
+
+    def law(self, df: float | None) -> Law:
+        """With these degrees of freedom, if it has any."""
+        return self.kind() if df is None else _Student(df)
+
+
+DISTRIBUTIONS = {
+    "extreme": Distribution("Extreme value", _LeastExtreme),
+    "logistic": Distribution("Logistic", _Logistic),
+    "gaussian": Distribution("Gaussian", Law),
+    "weibull": Distribution("Weibull", _LeastExtreme, True),
+    "exponential": Distribution("Exponential", _LeastExtreme, True, 1.0),
+    "rayleigh": Distribution("Rayleigh", _LeastExtreme, True, 0.5),
+    "loggaussian": Distribution("Log Normal", Law, True),
+    "lognormal": Distribution("Log Normal", Law, True),
+    "loglogistic": Distribution("Log logistic", _Logistic, True),
+    "t": Distribution("Student-t", _Student),
+}
+
+
+class Derivatives(NamedTuple):
+    """R's names: the log-likelihood g, and its derivatives by the predictor and by log scale."""
+
+    g: Floats
+    dg: Floats
+    ddg: Floats
+    ds: Floats
+    dds: Floats
+    dsg: Floats
+
+
+class Responses:
+    """Times on the scale of the linear predictor. `high` counts only for an interval."""
+
+    def __init__(self, low: Floats, high: Floats, status: Floats) -> None:
+        self.low, self.high, self.status = low, high, status
+        self._rows = {code: np.flatnonzero(status == code) for code in range(4)}
+        self.middle = np.where(status == BETWEEN, (low + high) / 2, low)
+
+    @np.errstate(all="ignore")
+    def derivatives(self, law: Law, eta: Floats, scale: Floats) -> Derivatives:
+        """Each row's, for its predictor and its scale."""
+        found = np.empty((6, len(eta)))
+        for code, rows in self._rows.items():
+            if len(rows):
+                own, sigma = eta[rows], scale[rows]
+                z = (self.low[rows] - own) / sigma
+                if code == EXACT:
+                    parts = _of_times(law, z, sigma)
+                else:
+                    upper = (self.high[rows] - own) / sigma if code == BETWEEN else z
+                    parts = _of_ranges(law, code, z, upper, sigma)
+                for target, part in zip(found, parts, strict=True):
+                    target[rows] = part
+        return Derivatives(*found)
+
+
+def _of_times(law: Law, z: Floats, sigma: Floats) -> Derivatives:
+    value, slope, curvature = law.density(z)
+    bend = slope + z * curvature
+    found = Derivatives(
+        np.log(value / sigma),
+        -slope / sigma,
+        curvature / sigma**2,
+        -1 - z * slope,
+        z * bend,
+        bend / sigma,
+    )
+    return _floored(found, value, -z / sigma, -1 / sigma)
+
+
+def _of_ranges(law: Law, code: int, low: Floats, high: Floats, sigma: Floats) -> Derivatives:
+    if code == RIGHT:
+        chance, ends = law.above(low), [(-1, low)]
+    elif code == LEFT:
+        chance, ends = law.below(high), [(1, high)]
+    else:
+        by_tail = law.above(low) - law.above(high), law.below(high) - law.below(low)
+        chance, ends = np.where(low > 0, *by_tail), [(-1, low), (1, high)]
+    sums = np.zeros((5, len(low)))
+    for sign, z in ends:
+        value, slope, _ = law.density(z)
+        share = sign * value / chance
+        sums += [share, z * share, slope * share, z * slope * share, z * z * slope * share]
+    dg, ds = -sums[0] / sigma, -sums[1]
+    ddg, dds = sums[2] / sigma**2 - dg**2, sums[4] - ds * (1 + ds)
+    found = Derivatives(np.log(chance), dg, ddg, ds, dds, sums[3] / sigma - dg * (1 + ds))
+    way_back = {RIGHT: low / sigma, LEFT: -low / sigma, BETWEEN: np.ones(len(low))}[code]
+    return _floored(found, chance, way_back, 0 * low)
+
+
+def _floored(found: Derivatives, chance: Floats, dg: Floats, ddg: Floats) -> Derivatives:
+    if not (is_lost := chance <= 0).any():
+        return found
+    stand_ins = _FLOOR, dg, ddg, 0, 0, 0
+    return Derivatives(*(np.where(is_lost, *pair) for pair in zip(stand_ins, found, strict=True)))
