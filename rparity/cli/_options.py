@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rparity import __version__
+from rparity.cli._porting_options import add_porting_commands
 
 _CONTROL = "control "
 _OPTION = re.compile(r"--[A-Za-z][\w.-]*(?==|$)|-[A-Z]$")
@@ -60,6 +61,7 @@ def parse_options(argv: Sequence[str]) -> argparse.Namespace:
     )
     for command in (fit, check):
         _add_controls(command, argv)
+    add_porting_commands(commands)
     options = parser.parse_args(argv)
     options.controls = {
         name.removeprefix(_CONTROL): value

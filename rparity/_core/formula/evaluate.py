@@ -53,7 +53,7 @@ _PACKAGES = {
     **dict.fromkeys(["ns", "bs"], "splines"),
     **dict.fromkeys(["Surv", *SURVIVAL_SPECIALS], "survival"),
 }
-_KNOWN = [*FUNCTIONS, *FITTED_FUNCTIONS, *SURVIVAL_SPECIALS, "cbind", "Surv", "["]
+FUNCTION_NAMES = [*FUNCTIONS, *FITTED_FUNCTIONS, *SURVIVAL_SPECIALS, "cbind", "Surv", "["]
 _TAKE_NO_MATRIX = frozenset(
     [
         *("factor", "as.factor", "ordered", "as.ordered", "addNA", "droplevels", "interaction"),
@@ -83,7 +83,7 @@ def packages_for(expression: Expression) -> list[str]:
 def check_supported(expression: Expression) -> None:
     """Refuse code from a file of R's that could not be evaluated on new data."""
     for part in walk(expression):
-        if isinstance(part, FunctionCall) and part.function not in _KNOWN:
+        if isinstance(part, FunctionCall) and part.function not in FUNCTION_NAMES:
             raise FormulaError(f"its formula calls {part.function}(), which rparity lacks")
         if isinstance(part, Foreign):
             raise FormulaError(
@@ -187,7 +187,7 @@ class Scope:
 
     def _call(self, call: FunctionCall, constants: Constants) -> Vector:
         name, given = call.function, call.arguments
-        if name not in _KNOWN or (name == "[" and len(given) < 2):
+        if name not in FUNCTION_NAMES or (name == "[" and len(given) < 2):
             raise FormulaError(_why_unknown(name))
         if call.package not in (None, _PACKAGES.get(name, "base"), "stats"):
             raise FormulaError(f"{name} is not a function of the package {call.package!r}")
@@ -245,7 +245,7 @@ def _why_unknown(name: str) -> str:
     if name in _ELSEWHERE:
         return f"{name}() belongs to {_ELSEWHERE[name]}"
     advice = "compute the column with pandas first."
-    return f"the function {name!r} is not supported; {advice}{suggestion(name, _KNOWN)}"
+    return f"the function {name!r} is not supported; {advice}{suggestion(name, FUNCTION_NAMES)}"
 
 
 def _apply(

@@ -48,7 +48,9 @@ class Rules:
     atol: float | None = None
     row_names: bool = False
     rows_of: pd.Index | None = None
-    drops: bool = False  # whether R's matrix of one column equals a vector
+    # Set where no expression can be written to fit: then R's matrix of one column equals a vector,
+    # and only an Index holds labels.
+    is_paired: bool = False
 
     def tolerance(self, are_whole: bool) -> Tolerance:
         """By default whole numbers are exact, or a long identifier would equal the next one."""
@@ -65,6 +67,7 @@ class Difference(NamedTuple):
     column: str | None = None
     is_of_form: bool = False  # another type or number of dimensions
     is_explained: bool = False
+    is_of_rows: bool = False  # another count of them
 
 
 def differences(theirs: Value, ours: Any, path: str, rules: Rules) -> list[Difference]:
@@ -145,9 +148,10 @@ class _Grids:
         self.theirs, self.path, self.rules = theirs, path, rules
         self.ours = python.layout_of(ours, theirs)
         is_vector = len(self.ours.shape) == 1
-        if rules.rows_of is not None and is_vector:
+        has_labels = is_vector and (isinstance(ours, pd.Index) or not rules.is_paired)
+        if rules.rows_of is not None and has_labels:
             self.ours = _positions(self.ours, rules.rows_of)
-        may_drop = rules.drops or rules.rows_of is not None
+        may_drop = rules.is_paired or rules.rows_of is not None
         if may_drop and is_vector and theirs.form == "array" and theirs.shape[1:] == (1,):
             self.theirs = replace(theirs, shape=theirs.shape[:1], axes=theirs.axes[:1])
 
@@ -158,7 +162,7 @@ class _Grids:
         if theirs.form == "frame" and shape[0] == theirs.shape[0] and (names := self._names(1)):
             return self._in_named_columns(names)
         if shape != theirs.shape:
-            return [self._other_shape()]
+            return [self._other_shape()._replace(is_of_rows=shape[0] != theirs.shape[0])]
         found = self._in_cells(dict(enumerate(self.ours.pieces(theirs))))
         named = [d for axis in range(len(shape)) for d in self._in_names(axis, not found)]
         return found + named if found and found[0].is_explained else named + found
