@@ -40,6 +40,8 @@ def _fit(options: argparse.Namespace) -> int:
     model = _fitted(options)
     if options.save:
         model.save(options.save, responses=options.responses)
+    if options.plot and not hasattr(model, "plot"):
+        raise ArgumentError(f"--plot: {model.engine} has no picture.")
     if options.summary and not hasattr(model, "summary"):
         warn(f"{model.engine} has no summary, so the model itself is printed")
     if options.summary and hasattr(model, "summary"):
@@ -91,8 +93,6 @@ def _check_files(options: argparse.Namespace) -> None:
 def _save_plot(model: Any, file: Path) -> None:
     import matplotlib
 
-    if not hasattr(model, "plot"):
-        raise ArgumentError(f"--plot: {model.engine} has no picture.")
     matplotlib.use("agg")
     figure = np.ravel(model.plot())[0].figure
     picture = io.BytesIO()

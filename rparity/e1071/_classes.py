@@ -9,6 +9,7 @@ import pandas as pd
 
 from rparity._core.arguments import choice, number
 from rparity._core.errors import DataError, RQuirkWarning, listing, warn
+from rparity._core.formula.replay import Recipe, Replay
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Formula, Name, joined
 from rparity._core.formula.x_and_y import as_table
@@ -140,6 +141,16 @@ class NaiveBayes(Model):
             if each.name in frame:
                 total += each.log_likelihoods(column(frame, each.name), threshold, eps)
         return log(counts)[:, None] + total.astype(float)
+
+    def _replay(self) -> Replay:
+        """As in R, each input is the column of its name."""
+        types = {
+            each.name: factor_of(np.empty(0, np.int32), each.levels)
+            if each.levels is not None
+            else Vector("double", np.empty(0))
+            for each in self._parameters.inputs
+        }
+        return Replay({n: Recipe(Name(n), {}, t) for n, t in types.items()}, {}, columns=types)
 
     def _class_index(self) -> pd.Index:
         return pd.Index(self.levels, name=self._parameters.title)

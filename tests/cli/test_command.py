@@ -9,7 +9,7 @@ import pytest
 from rparity import datasets, fit, set_seed
 from rparity.c50._probes import CLOCK
 from rparity.cli import main
-from tests.engines import ALL, fitted, passengers
+from tests.engines import ALL, EXAMPLES, TREES, fitted, passengers
 
 
 def run(capsys, *arguments):
@@ -34,11 +34,13 @@ def test_every_engine_prints_and_draws(capsys, tmp_path, engine):
     data = passengers(engine)
     data = data.astype(str).add("x") if engine == "id3" else data
     data.to_parquet(tmp_path / "d.parquet")
-    options = ["--engine", engine, "--seed", 1, "--plot", tmp_path / "m.svg"]
-    options += ["--family", "binomial"] * (engine == "glm")
-    status, printed, _ = run(capsys, "fit", "y ~ .", tmp_path / "d.parquet", *options)
-    assert (status, printed) == (0, f"{fitted(engine, data)}\n")
-    assert "<svg" in (tmp_path / "m.svg").read_text("utf-8")
+    model, example = fitted(engine, data), EXAMPLES[engine]
+    draws = engine in (*TREES, "lm", "glm", "randomForest")
+    options = ["--engine", engine, "--seed", 1, *["--plot", tmp_path / "m.svg"] * draws]
+    options += [f"--{name}={value}" for name, value in example.arguments.items()]
+    status, printed, _ = run(capsys, "fit", example.formula, tmp_path / "d.parquet", *options)
+    assert (status, printed) == (0, f"{model}\n")
+    assert not draws or "<svg" in (tmp_path / "m.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,8 @@ def test_a_family_and_its_link(capsys):
         (["Survived ~ .", "titanic", "--factor", "age"], "Did you mean 'Age'"),
         (["Survived ~ .", "titanic", "--plot", "absent/tree.png"], "does not exist"),
         (["Survived ~ .", "titanic", "--plot", "tree.doc"], "ending of --plot"),
+        (["Survived ~ .", "titanic", "--save", "tree.rds"], "writes JSON"),
+        (["Pclass ~ .", "titanic", "--engine=polr", "--plot", "m.png"], "polr has no picture"),
     ],
 )
 def test_errors_take_one_line(capsys, arguments, message):
