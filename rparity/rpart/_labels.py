@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rparity._core.arguments import number, whole_number
+from rparity._core.values.abbreviation import abbreviated
 from rparity._core.values.format import format_g
-from rparity.rpart._abbreviation import abbreviated
 from rparity.rpart._components import LEAF
 from rparity.rpart._kernels.layout import LEFT, RIGHT, Record
 from rparity.rpart._nodes import Tree

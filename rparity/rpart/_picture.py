@@ -8,9 +8,9 @@ import numpy as np
 
 from rparity._core.arguments import whole_number
 from rparity._core.errors import ArgumentError
+from rparity._core.values.abbreviation import abbreviated
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_g, format_number, format_numbers
-from rparity.rpart._abbreviation import abbreviated
 from rparity.rpart._kernels.layout import LEFT, RIGHT
 from rparity.rpart._labels import levels_sent, short_levels
 from rparity.rpart._nodes import Tree

@@ -6,8 +6,8 @@ import pytest
 
 from rparity import RWarning, datasets
 from rparity._core.model.probe import labels, numbers, text
+from rparity._core.values.abbreviation import abbreviated
 from rparity.rpart import rpart
-from rparity.rpart._abbreviation import abbreviated
 
 pytestmark = pytest.mark.filterwarnings("ignore::rparity.RQuirkWarning")
 
