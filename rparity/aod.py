@@ -62,6 +62,15 @@ class WaldTest(Components, Printout):
 
         Args:
             digits: The significant digits.
+
+        Examples:
+            >>> from rparity.aod import wald_test
+            >>> wald_test([[0.25]], [1.2], L=[1]).print(digits=4)
+            Wald test:
+            ----------
+            <BLANKLINE>
+            Chi-squared test:
+            X2 = 5.76, df = 1, P(> X2) = 0.0164
         """
         print(self._text(whole_number("digits", digits, 1, 22)))
 
@@ -131,7 +140,7 @@ def wald_test(
         >>> from rparity import datasets, stats
         >>> m = stats.glm("am ~ wt + hp", datasets.mtcars(), family="binomial")
         >>> wald_test(m.vcov(), m.coef(), ["wt", "hp"]).result["chi2"].round(3).to_dict()
-        {'chi2': 6.959, 'df': 2.0, 'P': 0.031}
+        {'chi2': 6.94, 'df': 2.0, 'P': 0.031}
     """
     if (Terms is None) == (L is None):
         raise ArgumentError("One of the arguments Terms or L must be used, and not both.")

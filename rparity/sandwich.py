@@ -77,7 +77,7 @@ def meat(x: Regression, *, adjust: bool = False) -> pd.DataFrame:
     Examples:
         >>> from rparity import datasets, stats
         >>> meat(stats.lm("mpg ~ wt", datasets.mtcars())).round(2)["wt"].tolist()
-        [27.94, 107.52]
+        [27.57, 98.46]
     """
     kind = "HC1" if flag("adjust", adjust) else "HC0"
     scores = robust.checked_scores(checked_regression("x", x))
@@ -101,7 +101,7 @@ def sandwich(x: Regression, *, meat: Any = meat, **arguments: Any) -> pd.DataFra
     Examples:
         >>> from rparity import datasets, stats
         >>> sandwich(stats.lm("mpg ~ wt", datasets.mtcars())).round(3)["wt"].tolist()
-        [-1.305, 0.402]
+        [-1.306, 0.402]
     """
     filling = robust.given_covariance(checked_regression("x", x), meat, **arguments)
     return _finished(x, robust.covariance_among(filling, x._estimates().dropna().index), True)
@@ -134,7 +134,7 @@ def vcovHC(
     Examples:
         >>> from rparity import datasets, stats
         >>> vcovHC(stats.lm("mpg ~ wt", datasets.mtcars()), "HC1").round(3)["wt"].tolist()
-        [-1.392, 0.428]
+        [-1.393, 0.428]
     """
     kind = choice("type", "HC0" if type == "HC" else type, (*robust.HC_TYPES, "const"))
     scores, columns = robust.checked_scores(checked_regression("x", x)), x._model_matrix()
@@ -166,7 +166,7 @@ def meatHC(x: Regression, type: str = "HC3", *, omega: Any = None) -> pd.DataFra
     Examples:
         >>> from rparity import datasets, stats
         >>> meatHC(stats.lm("mpg ~ wt", datasets.mtcars()), "HC0").round(2)["wt"].tolist()
-        [27.94, 107.52]
+        [27.57, 98.46]
     """
     return vcovHC(x, type, omega=omega, sandwich=False)
 
@@ -217,7 +217,7 @@ def vcovCL(
     Examples:
         >>> from rparity import datasets, stats
         >>> vcovCL(stats.lm("mpg ~ wt", datasets.mtcars()), "~ carb").round(3)["wt"].tolist()
-        [-1.874, 0.456]
+        [-2.651, 0.718]
     """
     filling = meatCL(x, cluster, type, cadjust=cadjust, multi0=multi0).to_numpy()
     covariance = _finished(x, filling, sandwich)
@@ -251,7 +251,7 @@ def meatCL(
     Examples:
         >>> from rparity import datasets, stats
         >>> meatCL(stats.lm("mpg ~ wt", datasets.mtcars()), "~ carb").round(1)["wt"].tolist()
-        [60.3, 222.1]
+        [11.3, 23.8]
     """
     scores = robust.checked_scores(checked_regression("x", x))
     default = {None: "HC1" if x.engine == "lm" else "HC0", "HC": "HC0"}

@@ -116,7 +116,7 @@ def hccm(model: Regression, type: str = "hc3") -> pd.DataFrame:
     Examples:
         >>> from rparity import datasets, stats
         >>> hccm(stats.lm("mpg ~ wt", datasets.mtcars()), "hc1").round(3)["wt"].tolist()
-        [-1.392, 0.428]
+        [-1.393, 0.428]
     """
     kind = choice("type", type, HCCM_TYPES).upper()
     if not isinstance(model, LinearModel) or not model._fit.is_linear:

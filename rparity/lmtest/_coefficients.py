@@ -52,6 +52,15 @@ class CoefTest(Printout):
         Args:
             parm: The coefficients, by name or by number from 1; by default all.
             level: The coverage.
+
+        Returns:
+            The lower and the upper limit of each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, lmtest, stats
+            >>> lmtest.coeftest(stats.lm("mpg ~ wt", datasets.mtcars())).confint("wt").round(2)
+                2.5 %  97.5 %
+            wt  -6.49    -4.2
         """
         errors = self.table["Std. Error"].to_numpy()
         return wald_intervals(self.coef(), errors, parm, level, self.df)

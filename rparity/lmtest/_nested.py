@@ -9,9 +9,10 @@ import numpy as np
 from scipy import special
 
 from rparity._core.arguments import choice, strict, whole_number
-from rparity._core.errors import ArgumentError, DataError, listing, suggestion, warn
+from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, suggestion, warn
 from rparity._core.formula.deparse import deparse_lines
 from rparity._core.formula.parser import parse_formula
+from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Formula
 from rparity._core.formula.update import change_of_terms, updated_terms
 from rparity._core.model.engines import ENGINES
@@ -22,6 +23,7 @@ from rparity._core.regression.robust import covariance_among, given_covariance, 
 from rparity._core.regression.scope import candidates_of
 from rparity._core.regression.significance import f_tail
 from rparity._core.regression.tables import Anova, Column
+from rparity._core.values.arrays import Ints
 from rparity._core.values.vector import Vector
 
 Namer = Callable[[Regression], str]
@@ -156,16 +158,33 @@ def _models(first: Any, others: Sequence[Any], data: Any) -> list[Regression]:
 
 
 def _changed(model: Regression, change: Any) -> Regression:
-    """The model with a change of its formula, on its own rows."""
+    """The model with a change of its formula, on as many rows as its own."""
     model._require_data("Fitting another formula")
     is_formula = isinstance(change, str) and "~" in change
     written = parse_formula(change) if is_formula else _dropping(model, change)
     formula = updated_terms(model._terms.formula, written).formula
     request = replace(model._call.request, formula=formula)
-    if model._parameters.inputs.omitted:
-        rows = Vector("integer", model._model_frame().rows + 1.0)
-        request = replace(request, by_row={**request.by_row, "subset": rows})
-    return model._refitted_to(request)
+    changed = model._refitted_to(request)
+    if changed._parameters.inputs.rows <= model._parameters.inputs.rows:
+        return changed
+    rows = model._model_frame().rows
+    # R marks these among the changed model's rows, and then applies the marks to the data's.
+    marks = np.resize(np.isin(changed._model_frame().rows, rows), request.row_count)
+    as_in_r = _on_rows(model, request, np.flatnonzero(marks))
+    if as_in_r._parameters.inputs.rows != len(rows):
+        return _on_rows(model, request, rows)
+    if not np.array_equal(as_in_r._model_frame().rows, rows):
+        warn(
+            "As in R, the smaller model was fitted to other rows, so its likelihood is wrong. "
+            "Drop the rows with missing values first.",
+            RQuirkWarning,
+        )
+    return as_in_r
+
+
+def _on_rows(model: Regression, request: Request, rows: Ints) -> Regression:
+    subset = Vector("integer", rows + 1.0)
+    return model._refitted_to(replace(request, by_row={**request.by_row, "subset": subset}))
 
 
 def _dropping(model: Regression, terms: Any) -> Formula:

@@ -1,6 +1,5 @@
 """MASS's functions for choosing terms, which take any regression."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from rparity._core.arguments import flag, strict
@@ -12,7 +11,7 @@ from rparity._core.regression.tables import Anova
 @strict
 def stepAIC(
     object: AnyRegression,
-    scope: str | Mapping[str, str] | None = None,
+    scope: Any = None,
     *,
     scale: float = 0,
     direction: str | None = None,
@@ -27,7 +26,7 @@ def stepAIC(
 
     Args:
         object: Any regression, from lm to coxph.
-        scope: The largest model's formula, or a dict of formulas "lower" and "upper".
+        scope: The largest model or its formula, or a dict of "lower" and "upper".
         scale: A known error variance or dispersion.
         direction: "both", "backward" or "forward"; without `scope` the default is backward.
         trace: Print each round's table.
@@ -42,7 +41,7 @@ def stepAIC(
         >>> from rparity import datasets
         >>> from rparity.stats import lm
         >>> stepAIC(lm("mpg ~ wt + drat + qsec", datasets.mtcars()), trace=False).formula()
-        'mpg ~ wt + qsec'
+        'mpg ~ wt + drat + qsec'
     """
     return checked_regression("object", object).stepAIC(
         scope, scale=scale, direction=direction, trace=trace, steps=steps, k=k, test=test

@@ -220,6 +220,15 @@ class Multinom(ClassRegression):
             correlation: Also give the correlations of the estimates.
             digits: The significant digits of the printed tables.
             Wald_ratios: Also give each estimate divided by its error.
+
+        Returns:
+            The summary, with `coefficients` and `standard_errors`.
+
+        Examples:
+            >>> from rparity import datasets, nnet
+            >>> m = nnet.multinom("Species ~ Sepal.Width", datasets.iris(), trace=False)
+            >>> m.summary().standard_errors["Sepal.Width"].round(2).to_dict()
+            {'versicolor': 0.99, 'virginica': 0.84}
         """
         errors = self._shaped(np.sqrt(self._covariance().diagonal()))
         return MultinomSummary(

@@ -13,6 +13,7 @@ from rparity._core.formula.model_matrix import model_matrix
 from rparity._core.regression.fitting.control import GlmControl, glm_control
 from rparity._core.regression.fitting.families import Family
 from rparity._core.regression.linear.influence import RowInfluence
+from rparity._core.regression.linear.influential import InfluenceTable
 from rparity._core.regression.linear.summaries import GlmSummary
 from rparity._core.regression.results import LogLik, Prediction
 from rparity._core.regression.tables import Anova
@@ -43,6 +44,7 @@ __all__ = [
     "Glm",
     "GlmControl",
     "GlmSummary",
+    "InfluenceTable",
     "Lm",
     "LmSummary",
     "LogLik",

@@ -210,6 +210,15 @@ class ClassRegression(Regression, SqlModel):
             newdata: A data frame. A row with a missing input gives NaN.
             type: "class", which as in R draws from the random stream to break near ties; or
                 "probs" for a column for each class. A multinom of two classes gives the second's.
+
+        Returns:
+            A class, or the probabilities, for each row.
+
+        Examples:
+            >>> from rparity import datasets, nnet
+            >>> m = nnet.multinom("Species ~ Sepal.Width", datasets.iris(), trace=False)
+            >>> m.predict({"Sepal.Width": [2.5, 3.5]}).tolist()
+            ['versicolor', 'setosa']
         """
         if choice("type", type, ("class", "probs")) == "class":
             return self._predicted_class(newdata)
@@ -221,6 +230,15 @@ class ClassRegression(Regression, SqlModel):
         Args:
             others: One or more further models of the same rows.
             test: "Chisq", or "none" to leave out the p-values.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.polr("factor(gear) ~ mpg", datasets.mtcars())
+            >>> m.anova(m.update("~ 1"))["LR stat."].round(2).tolist()
+            [nan, 9.49]
         """
         models = self._with_others(others, type(self))
         if not others:

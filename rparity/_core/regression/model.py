@@ -11,12 +11,11 @@ import pandas as pd
 from rparity._core.arguments import flag, number, whole_number
 from rparity._core.errors import ArgumentError, warn
 from rparity._core.formula.deparse import r_code, variable_name
-from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.quote import call_of
 from rparity._core.formula.syntax import Name
 from rparity._core.regression.protocol import ANCILLARY, Criterion, RegressionProtocol
 from rparity._core.regression.results import LogLik
-from rparity._core.regression.scope import Candidate, to_add, to_drop
+from rparity._core.regression.scope import Candidate, scope_formula, to_add, to_drop
 from rparity._core.regression.significance import wald_intervals
 from rparity._core.regression.single_terms import by_refitting
 from rparity._core.regression.step import Search, stepwise
@@ -67,6 +66,15 @@ class Regression(RegressionProtocol):
 
         Args:
             complete: Keep the aliased ones, as NaN.
+
+        Returns:
+            The estimates by name.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.coef().round(2).to_dict()
+            {'(Intercept)': 37.23, 'wt': -3.88, 'hp': -0.03}
         """
         return self.coefficients if flag("complete", complete) else self.coefficients.dropna()
 
@@ -75,6 +83,15 @@ class Regression(RegressionProtocol):
 
         Args:
             complete: Keep the rows and columns of aliased coefficients.
+
+        Returns:
+            A row and a column for each estimate.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.vcov().round(3)["wt"].tolist()
+            [-0.736, 0.4, -0.004]
         """
         estimates = self._estimates()
         shown = flag("complete", complete) | estimates.notna().to_numpy()
@@ -87,6 +104,16 @@ class Regression(RegressionProtocol):
         Args:
             parm: The coefficients, by name or by number from 1; by default all.
             level: The coverage.
+
+        Returns:
+            The lower and the upper limit of each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.confint("wt").round(2)
+                2.5 %  97.5 %
+            wt  -5.17   -2.58
         """
         return self._wald_intervals(parm, level, self._test_df())
 
@@ -96,6 +123,16 @@ class Regression(RegressionProtocol):
         Args:
             parm: The coefficients, by name or by number from 1; by default all.
             level: The coverage.
+
+        Returns:
+            The lower and the upper limit of each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.confint_default("wt").round(2)
+                2.5 %  97.5 %
+            wt  -6.84   -1.21
         """
         return self._wald_intervals(parm, level, math.inf)
 
@@ -126,6 +163,15 @@ class Regression(RegressionProtocol):
         Args:
             others: Further models, which make the result a table of all.
             k: The penalty for each parameter.
+
+        Returns:
+            The criterion; for several models, a table of `df` and `AIC`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> round(m.AIC(), 2)
+            156.65
         """
         return self._criteria("AIC", others, number("k", k))
 
@@ -138,6 +184,15 @@ class Regression(RegressionProtocol):
 
         Args:
             others: Further models, which make the result a table of all.
+
+        Returns:
+            The criterion; for several models, a table of `df` and `BIC`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> round(m.BIC(), 2)
+            162.52
         """
         return self._criteria("BIC", others, None)
 
@@ -156,6 +211,15 @@ class Regression(RegressionProtocol):
         Args:
             scale: For an lm, a known error variance, which makes the criterion Mallows' Cp.
             k: The penalty for each parameter.
+
+        Returns:
+            The two numbers. For an lm the criterion differs from `AIC` by a constant.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> round(m.extractAIC()[1], 2)
+            63.84
         """
         return self._step_criterion(number("scale", scale, 0), number("k", k))
 
@@ -169,6 +233,15 @@ class Regression(RegressionProtocol):
             scale: A known error variance or dispersion.
             test: "none" or "Chisq"; for an lm or glm also "F" and "LRT", and for a glm "Rao".
             k: The penalty for each parameter.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.drop1()["AIC"].round(1).to_dict()
+            {'<none>': 63.8, 'wt': 88.4, 'hp': 73.2}
         """
         criterion = self._criterion("drop1", scale, k, test)
         return self._changed_terms("-", to_drop(self._terms, scope), criterion)
@@ -181,6 +254,15 @@ class Regression(RegressionProtocol):
             scale: A known error variance or dispersion.
             test: As for `drop1`.
             k: The penalty for each parameter.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.add1("~ . + qsec")["AIC"].round(1).to_dict()
+            {'<none>': 63.8, 'qsec': 64.3}
         """
         criterion = self._criterion("add1", scale, k, test)
         return self._changed_terms("+", to_add(self._terms, scope), criterion)
@@ -192,7 +274,7 @@ class Regression(RegressionProtocol):
 
     def step(
         self,
-        scope: str | Mapping[str, str] | None = None,
+        scope: Any = None,
         *,
         scale: float = 0,
         direction: str | None = None,
@@ -204,19 +286,28 @@ class Regression(RegressionProtocol):
         """The model that a stepwise search by AIC ends in. Its way is in `result["anova"]`.
 
         Args:
-            scope: The largest model's formula, or a dict of formulas "lower" and "upper".
+            scope: The largest model or its formula, or a dict of "lower" and "upper".
             scale: A known error variance or dispersion.
             direction: "both", "backward" or "forward"; without `scope` the default is backward.
             trace: Print each round's table.
             steps: The most steps.
             k: The penalty for each parameter; the log of the rows gives BIC.
             test: A test to show in the tables, as for `drop1`.
+
+        Returns:
+            The last model.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.step("~ .^2", trace=0).formula()
+            'mpg ~ wt + hp + wt:hp'
         """
         return self._searched("step", scope, scale, direction, trace, steps, k, test)
 
     def stepAIC(
         self,
-        scope: str | Mapping[str, str] | None = None,
+        scope: Any = None,
         *,
         scale: float = 0,
         direction: str | None = None,
@@ -228,13 +319,22 @@ class Regression(RegressionProtocol):
         """MASS's form of `step`, which keeps `strata()` terms and gives its way a heading.
 
         Args:
-            scope: The largest model's formula, or a dict of formulas "lower" and "upper".
+            scope: The largest model or its formula, or a dict of "lower" and "upper".
             scale: A known error variance or dispersion.
             direction: "both", "backward" or "forward"; without `scope` the default is backward.
             trace: Print each round's table.
             steps: The most steps.
             k: The penalty for each parameter; the log of the rows gives BIC.
             test: A test to show in the tables, as for `drop1`.
+
+        Returns:
+            The last model.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.stepAIC("~ .^2", trace=0).formula()
+            'mpg ~ wt + hp + wt:hp'
         """
         return self._searched("stepAIC", scope, scale, direction, trace, steps, k, test)
 
@@ -275,5 +375,5 @@ def checked_regression(name: str, model: AnyRegression) -> AnyRegression:
 
 def _scope_in_r(scope: Any) -> Any:
     if isinstance(scope, Mapping):
-        return {end: parse_formula(given) for end, given in scope.items() if given is not None}
-    return scope and parse_formula(scope)
+        return {end: scope_formula(given) for end, given in scope.items() if given is not None}
+    return scope and scope_formula(scope)

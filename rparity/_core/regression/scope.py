@@ -28,7 +28,12 @@ def candidates_of(terms: Terms) -> list[Candidate]:
 
 def in_scope(terms: Terms, scope: Any) -> list[Candidate]:
     """The terms of a formula in which the dot stands for the model's own `terms`."""
-    return candidates_of(updated_terms(terms.formula, parse_formula(scope)))
+    return candidates_of(updated_terms(terms.formula, scope_formula(scope)))
+
+
+def scope_formula(scope: Any) -> Formula:
+    """A scope is a formula, or a model that stands for its own."""
+    return scope._terms.formula if _is_model(scope) else parse_formula(scope)
 
 
 def droppable(terms: Terms, lower: Collection[Candidate] = ()) -> list[Candidate]:
@@ -63,7 +68,11 @@ def to_add(terms: Terms, scope: Any) -> list[Candidate]:
 
 
 def _is_formula(scope: Any) -> bool:
-    return isinstance(scope, str) and "~" in scope
+    return _is_model(scope) or (isinstance(scope, str) and "~" in scope)
+
+
+def _is_model(scope: Any) -> bool:
+    return isinstance(getattr(scope, "_terms", None), Terms)
 
 
 def _labelled(scope: Any) -> list[Candidate]:

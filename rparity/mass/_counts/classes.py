@@ -166,6 +166,15 @@ class NegBin(GeneralisedModel):
 
         Args:
             complete: Also give those of the aliased ones, as NaN. Unlike a glm's, they are left out.
+
+        Returns:
+            A row and a column for each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.glm_nb("hp ~ wt", datasets.mtcars())
+            >>> m.vcov().round(4)["wt"].tolist()
+            [-0.0122, 0.0038]
         """
         return super().vcov(complete=complete)
 
@@ -177,6 +186,15 @@ class NegBin(GeneralisedModel):
         Args:
             dispersion: Another than 1.
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            A glm's summary that also has `theta` and `SE_theta`.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.glm_nb("hp ~ wt", datasets.mtcars())
+            >>> round(m.summary().SE_theta, 2)
+            2.51
         """
         known, shows_correlation = known_dispersion(dispersion), flag("correlation", correlation)
         theta = self._parameters.theta
@@ -190,6 +208,15 @@ class NegBin(GeneralisedModel):
         Args:
             others: Further negative binomial models of the same rows.
             test: For one model, any of a glm's tests.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.glm_nb("hp ~ wt", datasets.mtcars())
+            >>> m.anova(m.update("~ 1"))["theta"].round(2).tolist()
+            [5.03, 9.56]
         """
         if not others:
             warn("tests made without re-estimating 'theta'")

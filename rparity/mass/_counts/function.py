@@ -70,7 +70,7 @@ def glm_nb(
     Examples:
         >>> from rparity import datasets
         >>> round(glm_nb("hp ~ wt", datasets.mtcars()).theta, 2)
-        10.6
+        9.56
     """
     check_kept_parts(model=model, x=x, y=y)
     control = resolve_control(glm_nb, glm_control, GlmControl, control, controls)

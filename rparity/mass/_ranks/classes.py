@@ -195,6 +195,15 @@ class Polr(ClassRegression):
         Args:
             digits: The digits of the printed tables.
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            The summary, with both tables in `coefficients`.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.polr("factor(gear) ~ mpg", datasets.mtcars())
+            >>> m.summary().coefficients["t value"].round(2).to_dict()
+            {'mpg': 2.79, '3|4': 2.6, '4|5': 3.52}
         """
         names = ["Value", "Std. Error", "t value"]
         return PolrSummary(
@@ -214,6 +223,16 @@ class Polr(ClassRegression):
         Args:
             parm: The slopes, by name or by number from 1; by default all.
             level: The coverage.
+
+        Returns:
+            The lower and the upper limit of each slope.
+
+        Examples:
+            >>> from rparity import datasets, mass
+            >>> m = mass.polr("factor(gear) ~ mpg", datasets.mtcars())
+            >>> m.confint().round(2)
+                 2.5 %  97.5 %
+            mpg   0.07    0.33
         """
         slopes, losses = self.coefficients, partial(self._losses, self._likelihood())
         errors = np.sqrt(self._covariance().diagonal()[: len(slopes)])

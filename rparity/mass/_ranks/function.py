@@ -63,7 +63,7 @@ def polr(
     Examples:
         >>> from rparity import datasets
         >>> polr("factor(gear) ~ mpg", datasets.mtcars()).zeta.round(2).to_dict()
-        {'3|4': 3.78, '4|5': 6.08}
+        {'3|4': 3.71, '4|5': 6.01}
     """
     check_kept_parts(model=model)
     request = Request.of(

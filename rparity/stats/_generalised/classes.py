@@ -70,6 +70,12 @@ class Glm(GeneralisedModel):
             For one numeric input, its value there; if a curve crosses several times within the
             data, or never, a list of the values. For several inputs, the coefficients of the
             equation `(Intercept) + b1 * x1 + b2 * x2 + ... = 0`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> round(m.boundary(), 2)
+            2.99
         """
         self._require_data("boundary()")
         return boundary(self._fit, threshold)
@@ -79,6 +85,15 @@ class Glm(GeneralisedModel):
 
         Args:
             ax: Where to draw; by default in a new figure.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.plot_history().get_xlabel()
+            'iteration'
         """
         from rparity._core.regression.linear.fit_plots import draw_history
 

@@ -87,6 +87,15 @@ class Lm(LinearModel):
 
         Args:
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            The summary, with the tests in `coefficients`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> round(m.summary().r_squared, 3)
+            0.827
         """
         return LmSummary(self._fit, self._call.echo(), flag("correlation", correlation))
 
@@ -95,6 +104,15 @@ class Lm(LinearModel):
 
         Args:
             REML: Give the restricted one, of the residuals alone.
+
+        Returns:
+            The number, which prints as in R.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.logLik(REML=True)
+            'log Lik.' -77.87377 (df=4)
         """
         full, fit = self._log_likelihood(), self._fit
         if not flag("REML", REML):
@@ -114,6 +132,15 @@ class Lm(LinearModel):
             others: Models of the same rows, each to be tested against the one before.
             test: For a comparison, "F" (the default), "Chisq", "Cp" or False.
             scale: For a comparison, a known error variance.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.anova()["Sum Sq"].round(1).to_dict()
+            {'wt': 847.7, 'hp': 83.3, 'Residuals': 195.0}
         """
         fits = comparable(self._fits_with(others))
         if len(fits) == 1:
@@ -125,6 +152,15 @@ class Lm(LinearModel):
 
         Args:
             type: "sd.1" for a variance of 1, or "predictive" for those of leaving one out.
+
+        Returns:
+            A value for each row that has weight.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.rstandard().round(2).head(2).tolist()
+            [-1.01, -0.62]
         """
         kind = choice("type", type, ("sd.1", "predictive"))
         return of_weighted_rows(self._fit, Influence(self._fit).standardised(kind))
@@ -175,6 +211,16 @@ class Lm(LinearModel):
                 "warnif" warns and lists them in `attrs["non-estim"]`, "non-estim" only lists them,
                 "NA" and "NAwarn" give NaN, and "simple" warns without looking.
             tol: How far such a row departs from the columns' dependence, relative to its length.
+
+        Returns:
+            A value for each row, unless more is asked for.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.predict({"wt": [3], "hp": [100]}, interval="confidence").round(1)
+                fit   lwr   upr
+            0  22.4  21.2  23.6
         """
         kind = choice("type", type, ("response", "terms"))
         interval = choice("interval", interval, ("none", "confidence", "prediction"))

@@ -61,23 +61,85 @@ class Family(Printout):
         return replace(self, family=f"Negative Binomial({shown})", theta=theta)
 
     def linkfun(self, mu: ArrayLike) -> Floats:
-        """The linear predictor that gives the means `mu`."""
+        """The linear predictor that gives the means `mu`.
+
+        Args:
+            mu: The means.
+
+        Returns:
+            A value for each.
+
+        Examples:
+            >>> from rparity.stats import binomial
+            >>> binomial().linkfun([0.5]).tolist()
+            [0.0]
+        """
         return _elementwise(self._link.function, mu)
 
     def linkinv(self, eta: ArrayLike) -> Floats:
-        """The means at the values `eta` of the linear predictor."""
+        """The means at the values `eta` of the linear predictor.
+
+        Args:
+            eta: The linear predictor.
+
+        Returns:
+            A mean for each value.
+
+        Examples:
+            >>> from rparity.stats import binomial
+            >>> binomial().linkinv([0]).tolist()
+            [0.5]
+        """
         return _elementwise(self._link.inverse, eta)
 
     def mu_eta(self, eta: ArrayLike) -> Floats:
-        """The derivative of `linkinv` at `eta`."""
+        """The derivative of `linkinv` at `eta`.
+
+        Args:
+            eta: The linear predictor.
+
+        Returns:
+            A slope for each value.
+
+        Examples:
+            >>> from rparity.stats import binomial
+            >>> binomial().mu_eta([0]).tolist()
+            [0.25]
+        """
         return _elementwise(self._link.slope, eta)
 
     def variance(self, mu: ArrayLike) -> Floats:
-        """The variance at the means `mu`, for a dispersion of 1."""
+        """The variance at the means `mu`, for a dispersion of 1.
+
+        Args:
+            mu: The means.
+
+        Returns:
+            A variance for each.
+
+        Examples:
+            >>> from rparity.stats import binomial
+            >>> binomial().variance([0.5]).tolist()
+            [0.25]
+        """
         return _elementwise(self._distribution.variance, mu)
 
     def dev_resids(self, y: ArrayLike, mu: ArrayLike, wt: ArrayLike) -> Floats:
-        """Each row's share of the deviance, from its response `y`, mean `mu` and weight `wt`."""
+        """Each row's share of the deviance.
+
+        Args:
+            y: The responses.
+            mu: The means.
+            wt: The prior weights.
+
+        Returns:
+            The squares of the deviance residuals.
+
+        Examples:
+            >>> from rparity.stats import binomial
+            >>> binomial().dev_resids([1], [0.5], [1]).round(3).tolist()
+            [1.386]
+        """
         return _elementwise(self._distribution.deviances, y, mu, wt)
 
     @cached_property

@@ -135,6 +135,15 @@ class GeneralisedModel(LinearModel):
 
         Args:
             type: "prior", or "working" for those of the last iteration.
+
+        Returns:
+            A value for each row.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.weights("working").round(2).head(2).tolist()
+            [0.15, 0.24]
         """
         fit, is_prior = self._fit, choice("type", type, ("prior", "working")) == "prior"
         return fit.padded(fit.response.weights if is_prior else fit.observed.working_weights)
@@ -145,6 +154,15 @@ class GeneralisedModel(LinearModel):
         Args:
             dispersion: A known one, which gives z tests in place of t tests.
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            The summary, with the tests in `coefficients`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.summary().coefficients["z value"].round(2).tolist()
+            [2.67, -2.8]
         """
         shows_correlation = flag("correlation", correlation)
         return GlmSummary(self._fit, self._echo(), known_dispersion(dispersion), shows_correlation)
@@ -155,6 +173,16 @@ class GeneralisedModel(LinearModel):
         Args:
             parm: The coefficients, by name or by number from 1; by default all.
             level: The coverage.
+
+        Returns:
+            The lower and the upper limit of each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.confint("wt").round(2)
+                2.5 %  97.5 %
+            wt   -7.7   -1.83
         """
         errors = np.sqrt(self._covariance().diagonal())
         return profile_intervals(self._fit, errors, parm, level)
@@ -168,6 +196,15 @@ class GeneralisedModel(LinearModel):
             others: Models of the same rows, each to be tested against the one before.
             test: "Chisq" (or "LRT"), "Rao", "F", "Cp" or False; the default suits the family.
             dispersion: A known one.
+
+        Returns:
+            A table that prints as R's, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.anova()["Resid. Dev"].round(2).to_dict()
+            {'NULL': 43.23, 'wt': 19.18}
         """
         fits = comparable(self._fits_with(others))
         if len(fits) == 1:
@@ -179,6 +216,15 @@ class GeneralisedModel(LinearModel):
 
         Args:
             type: "deviance" or "pearson".
+
+        Returns:
+            A value for each row that has weight.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.rstandard().round(2).head(2).tolist()
+            [0.68, 1.04]
         """
         kind = choice("type", type, ("deviance", "pearson"))
         return of_weighted_rows(self._fit, Influence(self._fit).standardised(kind))
@@ -216,6 +262,15 @@ class GeneralisedModel(LinearModel):
             terms: The terms to show, if not all, by label or by number from 1.
             interval: Ignored, as in R, with a warning.
             rankdeficient: Ignored, as in R, with a warning.
+
+        Returns:
+            A value for each row, or for "terms" a column for each term.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.predict({"wt": [2.5, 3.5]}, "response").round(3).tolist()
+            [0.879, 0.115]
         """
         kind = choice("type", type, ("link", "response", "terms", "class"))
         se_fit, fit, rows = wants_errors(se_fit, se), self._fit, rows_of(self._fit, newdata)

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rparity._core.arguments import flag
+from rparity._core.model.call import Call
 from rparity._core.regression.fitting.least_squares import leverages
 from rparity._core.regression.fitting.links import EPSILON
 from rparity._core.regression.linear.fit import Fit
+from rparity._core.regression.linear.influential import InfluenceTable
 from rparity._core.regression.records import ByRow
 from rparity._core.regression.significance import ratio
 from rparity._core.results import Components
@@ -103,6 +106,7 @@ class RowInfluence(Components):
 class InfluenceMeasures:
     """R's methods for the influence of rows (Belsley, Kuh and Welsch, 1980)."""
 
+    _call: Call
     _fit: Fit
 
     def hatvalues(self) -> pd.Series:
@@ -136,9 +140,29 @@ class InfluenceMeasures:
         """How the determinant of the estimates' covariance grows when a row is left out."""
         return of_weighted_rows(self._fit, Influence(self._fit).covariance_ratios())
 
-    def weighted_residuals(self) -> pd.Series:
-        """The deviance residuals of the rows that have weight."""
-        return of_weighted_rows(self._fit, self._fit.residuals("deviance"))
+    def weighted_residuals(self, *, drop0: bool = True) -> pd.Series:
+        """The deviance residuals, which for an lm are the residuals times the weights' roots.
+
+        Args:
+            drop0: Leave out the rows of weight 0.
+
+        Returns:
+            A value for each row.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.weighted_residuals().round(2).head(2).tolist()
+            [-2.57, -1.58]
+        """
+        fit, values = self._fit, self._fit.residuals("deviance")
+        return of_weighted_rows(fit, values) if flag("drop0", drop0) else fit.padded(values)
+
+    def influence_measures(self) -> InfluenceTable:
+        """All measures in one table, which marks the rows that stand out; prints as in R."""
+        others = {"dffit": self.dffits(), "cov.r": self.covratio()}
+        others |= {"cook.d": self.cooks_distance(), "hat": self.hatvalues()}
+        return InfluenceTable(self._call.echo(), self.dfbetas(), others)
 
     def influence(self) -> RowInfluence:
         """What the other measures are made of: R's `influence` and `lm.influence`."""

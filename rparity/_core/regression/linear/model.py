@@ -235,6 +235,15 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         Args:
             type: "working" (an lm's default), "deviance" (a glm's), "pearson" or "response";
                 or "partial", which gives a column for each term.
+
+        Returns:
+            A value for each row, under the data's index.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.residuals("pearson").round(2).head(2).tolist()
+            [0.47, 0.79]
         """
         fit, default = self._fit, "working" if self._fit.is_linear else "deviance"
         kind = choice("type", default if type is None else type, _RESIDUALS)
@@ -272,7 +281,7 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         return self.model
 
     def plot(
-        self, which: int | Sequence[int] = (1, 2, 3, 5), *, id_n: int = 3, ax: Any = None
+        self, which: int | Sequence[int] = (1, 2, 3, 5), *, id_n: int | None = 3, ax: Any = None
     ) -> Any:
         """R's diagnostic plots.
 
@@ -281,11 +290,20 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
                 against location, 4 Cook's distances, 5 residuals against leverage, 6 Cook's
                 distances against leverage.
             id_n: How many of the most extreme rows are labelled.
-            ax: Where to draw: the axes of one plot, or an array for several. That is the result.
+            ax: Where to draw: the axes of one plot, or an array for several.
+
+        Returns:
+            The axes, or an array of them.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.lm("mpg ~ wt + hp", datasets.mtcars())
+            >>> m.plot(which=1).get_title()
+            'Residuals vs Fitted'
         """
         from rparity._core.regression.linear.diagnostic_plots import draw_diagnostics
 
-        return draw_diagnostics(self._fit, which, id_n, ax)
+        return draw_diagnostics(self._fit, which, 0 if id_n is None else id_n, ax)
 
     def plot_fit(self, *, threshold: float = 0.5, ax: "Axes | None" = None) -> "Axes":
         """The data with the fitted curve, or for two numeric inputs with the fitted surface.
@@ -293,6 +311,15 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         Args:
             threshold: A binomial model shows where the probability crosses this.
             ax: Where to draw; by default in a new figure.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.plot_fit().get_xlabel()
+            'wt'
         """
         from rparity._core.regression.linear.fit_plots import draw_fit
 
@@ -304,6 +331,15 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
 
         Args:
             options: For its `fit`. The `cov_type` "HC0" to "HC3" gives the errors of R's `vcovHC`.
+
+        Returns:
+            Its fitted result.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.glm("am ~ wt", datasets.mtcars(), family="binomial")
+            >>> m.to_statsmodels().get_margeff().margeff.round(2).tolist()
+            [-0.37]
         """
         from rparity._core.regression.linear.statsmodels import as_statsmodels
 

@@ -105,6 +105,7 @@ def future_variances(rows: Rows, dispersion: float, weights: Any, pred_var: Any)
 def _by_row(name: str, value: Any, rows: Rows) -> Floats:
     if not isinstance(value, str) and np.ndim(value) == 0:
         return np.full(len(rows.x), number(name, value, 0))
+    value = value.strip().removeprefix("~") if isinstance(value, str) else value
     scope = rows.new.scope if rows.new else _training_scope(rows.fit)
     values = numbers_by_row(name, row_values(name, value, scope.data), scope).values
     if (values < 0).any():
