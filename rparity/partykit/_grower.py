@@ -1,120 +1,172 @@
-"""The growth of partykit's tree."""
+"""Running the kernel that grows partykit's trees."""
 
-import math
+import contextlib
+from collections.abc import Iterator
 
 import numpy as np
 
 from rparity._core.conditional.data import Training
-from rparity._core.conditional.nodes import Cut, Node, Tests, grow, place
-from rparity._core.conditional.p_values import warn_of_estimates
-from rparity._core.random.stream import current_stream
-from rparity._core.random.weighted_sampling import weighted_positions
-from rparity._core.values.arithmetic import long_sum
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.conditional.growing import NO_NODE, Grove, Queue, Run, job_for
+from rparity._core.conditional.grown import GrownTree
+from rparity._core.conditional.max_type import warn_of
+from rparity._core.conditional.permutations import check_cases
+from rparity._core.conditional.unpacking import node_list
+from rparity._core.random.stream import DRAWS, current_stream
+from rparity._core.runtime.job import Job
+from rparity._core.trees.limits import check_subset_search
+from rparity._core.values.arrays import Ints
 from rparity.partykit._controls import CtreeControl
-from rparity.partykit._routing import draw_children
-from rparity.partykit._selection import Tester
-from rparity.partykit._splits import Found, SplitFinder
-from rparity.partykit._surrogates import SurrogateFinder
+from rparity.partykit._kernels.records import (
+    COPIED_AT,
+    LEVELS,
+    NOTES,
+    SEARCHED,
+    TROUBLE,
+    Estimation,
+    Rules,
+    Workspace,
+)
+from rparity.partykit._kernels.tree import grow_partykit_nodes
 
-_TIED_CRITERIA = 2.0**-511
+
+def grow_tree(
+    training: Training, control: CtreeControl, frame_columns: list[int], rows: Ints
+) -> GrownTree:
+    """The tree for these rows. `frame_columns` are the inputs' numbers in R's model frame."""
+    grower = Forester(training, control, frame_columns, keeps_tests=True)
+
+    def grow() -> None:
+        with grower.stream() as state:
+            grower.add_tree(rows, state, job)
+
+    with grower.job("ctree", len(rows)) as job:
+        job.run(grow)
+    tree = grower.finished()
+    if not control.saveinfo:
+        tree.tests[:], tree.best[:] = np.nan, np.nan
+    return tree
+
+
+class Forester:
+    """Grows trees one after another."""
+
+    def __init__(
+        self,
+        training: Training,
+        control: CtreeControl,
+        frame_columns: list[int],
+        *,
+        keeps_tests: bool,
+    ) -> None:
+        self._training, self._control = training, control
+        self._rules, self._estimation = _rules(control, len(frame_columns)), _estimation(control)
+        self._notes = np.zeros(NOTES, np.int64)
+        self._room = Workspace(
+            np.array(frame_columns, dtype=np.int64),
+            np.zeros(len(frame_columns), np.int64),
+            np.zeros((len(training.response.weights) if control.maxsurrogate else 0, 2)),
+            np.full(1, NO_NODE),
+        )
+        self.grove = Grove(training.design, control.maxsurrogate, keeps_tests=keeps_tests)
+        if control._has_testtype("MonteCarlo"):
+            check_cases(training.response.weights)
+
+    def job(self, label: str, rows: int, trees: int = 1) -> Job:
+        """For trees on this many rows each."""
+        resamples = self._estimation is not None
+        return job_for(label, rows, self._training.design, resamples=resamples, trees=trees)
+
+    @contextlib.contextmanager
+    def stream(self) -> Iterator[Ints]:
+        """The state that `add_tree` needs."""
+        stream = current_stream()
+        if self._estimation is None:
+            with stream.lent() as state:
+                yield state
+            return
+        with stream.lent_unsaved() as unsaved, stream.lent() as state:
+            self._estimation = self._estimation._replace(unsaved=unsaved)
+            self._notes[COPIED_AT] = state[DRAWS]
+            yield state
+            if self._notes[COPIED_AT] != state[DRAWS]:
+                unsaved[:] = state
+
+    def add_tree(self, rows: Ints, state: Ints, job: Job) -> int:
+        """Grow one more, on ascending rows, and return its root."""
+        data, run = self._training, Run(state, job.signals, self._notes)
+
+        def grow_nodes(tree: GrownTree, queue: Queue) -> None:
+            settings = self._rules, self._room, run, self._estimation
+            grow_partykit_nodes(tree, queue, data.design, data.response, *settings)
+
+        self._room.is_used[:] = 0
+        root = self.grove.grow(rows, grow_nodes, job)
+        if levels := int(self._notes[LEVELS]):
+            check_subset_search(data.inputs[self._notes[SEARCHED]].name, levels)
+        return root
+
+    def finished(self) -> GrownTree:
+        """The trees, after any warnings about them."""
+        trees = self.grove.finished()
+        warn_of(int(self._notes[TROUBLE]))
+        if self._control.intersplit:
+            self._move_cuts_midway(trees)
+        return trees
+
+    def _move_cuts_midway(self, trees: GrownTree) -> None:
+        """To the next larger value of the whole data, which moves no training row."""
+        for variable in np.unique(trees.variable).tolist():
+            if not self._training.inputs[variable].vector.is_factor:
+                column = self._training.columns[variable]
+                values = np.unique(column[~np.isnan(column)])
+                splits = np.flatnonzero((trees.variable == variable) & (trees.cut < values[-1]))
+                above = values[values.searchsorted(trees.cut[splits], side="right")]
+                trees.cut[splits] = (trees.cut[splits] + above) / 2
+
+
+def _rules(control: CtreeControl, inputs: int) -> Rules:
+    return Rules(
+        quadratic=control.teststat == "quadratic",
+        quadratic_split=control.splitstat == "quadratic",
+        by_statistic=control.testtype == "Teststatistic",
+        bonferroni=control._has_testtype("Bonferroni"),
+        threshold=float(control._threshold),
+        minsplit=float(control.minsplit),
+        minbucket=float(control.minbucket),
+        minprob=float(control.minprob),
+        deepest=float(min(control.maxdepth, 1) if control.stump else control.maxdepth),
+        maxvar=float(control.maxvar),
+        mtry=float(control.mtry),
+        tol=float(control.tol),
+        splittry=0 if control.lookahead else min(control.splittry, inputs),
+        surrogates=min(control.maxsurrogate, inputs),
+        numsurrogate=control.numsurrogate,
+        multiway=control.multiway,
+        majority=control.majority,
+        MIA=control.MIA,
+    )
+
+
+def _estimation(control: CtreeControl) -> Estimation | None:
+    resamples = control._has_testtype("MonteCarlo")
+    integrates = control.teststat == "maximum" and control.testtype != "Teststatistic"
+    if not (resamples or integrates or control.splittest):
+        return None
+    points, absolute, relative = getattr(control, "pargs", (25000, 1e-3, 0))
+    precision = int(points), float(absolute), float(relative)
+    return Estimation(
+        control.splittest, control.nresample * resamples, *precision, np.zeros(0, np.int64)
+    )
 
 
 class Grower:
-    """Grows one tree; `columns` are the inputs' numbers in R's model frame."""
+    """Grows one tree as a list of nodes."""
+
+    estimated = False
 
     def __init__(self, training: Training, control: CtreeControl, columns: list[int]) -> None:
-        self._training, self._control = training, control
-        self._columns = np.array(columns, dtype=np.int64)
-        self._candidates = np.arange(len(columns))
-        self._used: set[int] = set()
-        self._weights = training.response.weights
-        self._add_up = long_sum if (self._weights % 1).any() else np.sum
-        self._deepest = min(control.maxdepth, 1) if control.stump else control.maxdepth
-        self._tester, self._splits = Tester(training, control), SplitFinder(training, control)
-        self._surrogates = SurrogateFinder(
-            training, control, self._columns, self._tester, self._splits
-        )
+        self._arguments = training, control, columns
 
-    @property
-    def estimated(self) -> bool:
-        """Whether R's own p-values are random estimates."""
-        return self._tester.estimated
-
-    def grow(self, rows: Ints) -> list[Node]:
-        """The nodes of the tree for these rows."""
-        nodes, _ = grow(rows, self._expand, "ctree")
-        if self.estimated:
-            warn_of_estimates()
-        return nodes
-
-    def _expand(self, rows: Ints, depth: int) -> tuple[Node, Ints | None]:
-        control, weight = self._control, self._add_up(self._weights[rows])
-        if depth >= self._deepest or weight < control.minsplit or not len(self._candidates):
-            return Node(None), None
-        least = max(control.minbucket, math.ceil(control.minprob * weight))
-        tests = self._test(rows, least)
-        if tests is None:
-            return Node(None), None
-        node = Node(tests if control.saveinfo else None)
-        for variable in self._best_inputs(tests):
-            found = self._splits.find(variable, self._training.response, rows, least)
-            if found and not control.lookahead:
-                children = self._divide(node, found, rows, least)
-                # Surrogates can empty a child that MIA made for missing values; R then never ends.
-                return (node, children) if np.ptp(children) else (Node(node.tests), None)
-        return node, None
-
-    def _test(self, rows: Ints, least: float) -> Tests | None:
-        control, drawn = self._control, self._candidates
-        if control.mtry < math.inf:
-            count, equal = int(min(control.mtry, len(drawn))), np.ones(len(drawn))
-            drawn = drawn[weighted_positions(current_stream(), len(drawn), count, False, equal)]
-        statistic, criterion = self._tester.test(drawn, self._training.response, rows, least)
-        tested = np.flatnonzero(~np.isnan(criterion))
-        if not len(tested):
-            return None
-        if control._has_testtype("Bonferroni"):
-            criterion *= len(tested)
-        has_p_values = control.testtype != "Teststatistic"
-        p_value = -np.expm1(criterion) if has_p_values else np.full(len(criterion), np.nan)
-        best = tested[criterion[tested].argmax()]
-        if criterion[best] > -np.inf:
-            tied = np.flatnonzero(criterion[best] - criterion < _TIED_CRITERIA)
-            self._break_ties(statistic, criterion, tied)
-        return Tests(statistic, p_value + 0.0, criterion, float(p_value[best]))
-
-    def _break_ties(self, statistic: Floats, criterion: Floats, tied: Ints) -> None:
-        if len(tied) > 1:
-            ordered, own = np.sort(statistic[tied]), statistic[tied]
-            ranks = (ordered.searchsorted(own) + ordered.searchsorted(own, "right") + 1) / 2
-            criterion[tied] += ranks / (self._columns[tied].sum() * 1000)
-
-    def _best_inputs(self, tests: Tests) -> list[int]:
-        """Those to try, in order; of equal ones, the last comes first."""
-        passing = np.flatnonzero(tests.criterion > self._control._threshold)
-        order = np.argsort(tests.criterion[passing], kind="stable")
-        return passing[order[::-1][: self._control.splittry]].tolist()
-
-    def _divide(self, node: Node, found: Found, rows: Ints, least: float) -> Ints:
-        """Give the node its splits and shares; returns the child of each row."""
-        training, control, split = self._training, self._control, found.split
-        count = 2 if isinstance(split, Cut) else int(split.child_of_level.max()) + 1
-        observed = training.observed(split.variable, rows)
-        children = draw_children(place([split], training.columns, observed), [1] * count)
-        node.splits = (split,)
-        node.shares = self._shares(found, np.bincount(children, minlength=count))
-        if control.maxsurrogate and not (isinstance(split, Cut) and split.value == math.inf):
-            node.splits += (*self._surrogates.find(split.variable, observed, children, least),)
-        self._used.add(split.variable)
-        if len(self._used) >= control.maxvar:
-            self._candidates = self._candidates[np.isin(self._candidates, list(self._used))]
-        return draw_children(place(node.splits, training.columns, rows), node.shares)
-
-    def _shares(self, found: Found, counts: Ints) -> tuple[float, ...]:
-        """By rows, not by weights, as in R."""
-        sure = found.missing_child
-        if sure is None and self._control.majority:
-            sure = int(np.flatnonzero(counts == counts.max())[-1])
-        shares = counts / counts.sum() if sure is None else np.eye(len(counts))[sure]
-        return tuple(shares.tolist())
+    def grow(self, rows: Ints) -> list:
+        """The nodes."""
+        return node_list(grow_tree(*self._arguments, rows))

@@ -6,19 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rparity._core.conditional.moments import (
-    Design,
-    Influence,
-    Moments,
-    Response,
-    influence_of,
-    moments_of,
-    observed_rows,
-)
+from rparity._core.conditional.moments import Design, Response
 from rparity._core.conditional.scores import design_of, response_scores
 from rparity._core.errors import ArgumentError, DataError, listing, suggestion
 from rparity._core.formula.frame import ModelFrame
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
 
@@ -43,21 +35,13 @@ class Training:
 
     inputs: list[Variable]
     responses: list[Variable]
-    columns: list[np.ndarray]  # the inputs as they are split
     design: Design
     response: Response
 
-    def observed(self, variable: int, rows: Ints) -> Ints:
-        """Those of `rows` in which an input is observed."""
-        if not self.design.incomplete[variable]:
-            return rows
-        return observed_rows(self.design.values[variable], rows)
-
-    def moments(self, variable: int, response: Response, rows: Ints) -> tuple[Influence, Moments]:
-        """The parts of one input's test in a node."""
-        observed = self.observed(variable, rows)
-        influence = influence_of(response, observed)
-        return influence, moments_of(self.design, variable, response, observed, influence)
+    @property
+    def columns(self) -> Floats:
+        """The inputs, for routing."""
+        return self.design.values[: len(self.inputs)]
 
 
 def training_data(
@@ -81,7 +65,6 @@ def training_data(
     return Training(
         inputs=inputs,
         responses=responses,
-        columns=[split_column(variable.vector) for variable in inputs],
         design=design_of(named, scores, tested.shape, as_party=as_party),
         response=Response(tested, weights, as_party),
     )

@@ -10,20 +10,22 @@ import numpy as np
 from numba import types
 from numba.extending import get_cython_function_address
 
+from rparity._core.errors import FitError
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 
 
-def _routine(name: str, arguments: int) -> Any:
+def scipy_function(module: str, name: str, signature: Any) -> Any:
+    """One of SciPy's compiled functions, as kernels can call it."""
     # Linking by name, unlike a pointer from ctypes, lets Numba cache the callers.
-    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
+    address = get_cython_function_address(f"scipy.{module}", name)
     llvmlite.binding.add_symbol(f"rparity_{name}", address)
-    return types.ExternalFunction(f"rparity_{name}", types.void(*[types.voidptr] * arguments))
+    return types.ExternalFunction(f"rparity_{name}", signature)
 
 
-_dgesdd, _dspev = _routine("dgesdd", 14), _routine("dspev", 9)
+_dgesdd = scipy_function("linalg.cython_lapack", "dgesdd", types.void(*[types.voidptr] * 14))
+_dspev = scipy_function("linalg.cython_lapack", "dspev", types.void(*[types.voidptr] * 9))
 _ALL_VECTORS, _WITH_VECTORS, _LOWER_TRIANGLE = (np.int64(letter) for letter in b"AVL")
-_NO_ERROR = np.int64(0)
 
 
 @helper
@@ -34,13 +36,14 @@ def singular_values(columns: Floats) -> tuple[Floats, Floats, Floats]:
     """
     size = len(columns)
     values, left, right = np.empty(size), np.empty((size, size)), np.empty((size, size))
-    work, integer_work = np.empty(4 * size * size + 200 * size), np.empty(8 * size, np.int32)
-    n = _reference(size).ctypes
+    work, integer_work = np.empty(4 * size * size + 200 * size), np.empty(8 * size, np.int64)
+    cells = _cells(size, _ALL_VECTORS, len(work))
+    n = cells.ctypes
     _dgesdd(
-        _reference(_ALL_VECTORS).ctypes, n, n, columns.ctypes, n, values.ctypes,
-        left.ctypes, n, right.ctypes, n, work.ctypes, _reference(len(work)).ctypes,
-        integer_work.ctypes, _reference(_NO_ERROR).ctypes,
+        cells[1:].ctypes, n, n, columns.ctypes, n, values.ctypes, left.ctypes, n, right.ctypes, n,
+        work.ctypes, cells[2:].ctypes, integer_work.ctypes, cells[3:].ctypes,
     )  # fmt: skip
+    _check(cells[3])
     return values, left, right
 
 
@@ -48,17 +51,29 @@ def singular_values(columns: Floats) -> tuple[Floats, Floats, Floats]:
 def eigenvalues(packed: Floats, size: int) -> tuple[Floats, Floats]:
     """The ascending eigenvalues, and the vectors as rows, of a lower triangle packed by columns."""
     values, vectors, work = np.empty(size), np.empty((size, size)), np.empty(3 * size)
-    n = _reference(size).ctypes
+    cells = _cells(size, _WITH_VECTORS, _LOWER_TRIANGLE)
     _dspev(
-        _reference(_WITH_VECTORS).ctypes, _reference(_LOWER_TRIANGLE).ctypes, n, packed.ctypes,
-        values.ctypes, vectors.ctypes, n, work.ctypes, _reference(_NO_ERROR).ctypes,
+        cells[1:].ctypes, cells[2:].ctypes, cells.ctypes, packed.ctypes, values.ctypes,
+        vectors.ctypes, cells.ctypes, work.ctypes, cells[3:].ctypes,
     )  # fmt: skip
+    _check(cells[3])
     return values, vectors
 
 
 @helper
-def _reference(value: int | np.int64) -> Ints:
-    """Fortran takes each integer and letter by its address."""
-    cell = np.empty(1, np.int32)
-    cell[0] = value
-    return cell
+def _cells(first: int, second: np.int64, third: int | np.int64) -> Ints:
+    """Fortran takes each integer and letter by its address. The fourth cell is for `INFO`.
+
+    With the low bytes first, a cell of 64 bits serves a LAPACK of either width.
+    """
+    cells = np.empty(4, np.int64)
+    cells[0], cells[1], cells[2], cells[3] = first, second, third, 0
+    return cells
+
+
+@helper
+def _check(info: int) -> None:
+    if info:
+        raise FitError(
+            "LAPACK could not decompose the covariance of a test. Rescale very large values."
+        )

@@ -1,5 +1,6 @@
 """A linear statistic, and its mean and covariance over all permutations of the response.
 
+The moments are Strasser and Weber's (1999), Mathematical Methods of Statistics 8, 220-250.
 Sums run in row order and products are bracketed as in R, where rounding decides exact ties.
 party and partykit bracket differently, hence the switch `as_party`.
 """
@@ -8,19 +9,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._core.runtime.kernel import helper, kernel
-from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.runtime.kernel import helper
+from rparity._core.runtime.marks import Rows
+from rparity._core.values.arrays import Floats
+
+INPUT = np.dtype(
+    [
+        ("tested", np.int64),  # the row of `values` that is tested
+        ("levels", np.int64),  # how many indicators are tested; 0 for a number
+        ("scores", np.int64),  # where in `level_scores` those begin that combine them, or -1
+        ("smallest", np.float64),
+        ("incomplete", np.bool_),
+        ("nominal", np.bool_),
+        ("ordered", np.bool_),
+    ],
+    align=True,
+)
 
 
 class Design(NamedTuple):
-    """The inputs, as they are tested."""
+    """The inputs."""
 
-    values: Floats  # a row for each input: numbers, or positions of levels; NaN for NA
-    by_case: Floats  # the same, transposed
-    levels: Ints  # how many indicators each input has; 0 for a number
-    level_scores: Floats  # a row for each input, read only where it is `scored`
-    scored: Bools  # whether the sums of the levels are to be combined by their scores
-    incomplete: Bools
+    values: Floats  # the columns for routing, then the tested numbers of the ordered inputs
+    inputs: np.ndarray  # of INPUT
+    level_scores: Floats
+
+    @property
+    def incomplete(self) -> np.ndarray:
+        """Whether each input has a missing value."""
+        return self.inputs["incomplete"]
 
 
 class Response(NamedTuple):
@@ -39,6 +56,14 @@ class Influence(NamedTuple):
     covariance: Floats
 
 
+class Sums(NamedTuple):
+    """A linear statistic, and the weighted sums of the input's columns and of their squares."""
+
+    observed: Floats
+    totals: Floats
+    squares: Floats
+
+
 class Moments(NamedTuple):
     """A linear statistic and its moments. The input's index runs fastest."""
 
@@ -47,139 +72,124 @@ class Moments(NamedTuple):
     covariance: Floats
 
 
-@kernel
-def influence_of(response: Response, rows: Ints) -> Influence:
+@helper
+def zeros(size: int) -> Floats:
+    """Compiled once, where each call of `np.zeros` brings its own code."""
+    return np.zeros(size)
+
+
+@helper
+def influence_of(response: Response, rows: Rows) -> Influence:
     """The moments of the response on `rows`."""
     scores, weights, as_party = response
     width = scores.shape[1]
-    total, mean, covariance = 0.0, np.zeros(width), np.zeros((width, width))
-    for row in rows:
-        total += weights[row]
-        for k in range(width):
-            mean[k] += weights[row] * scores[row, k]
+    total, mean, covariance = 0.0, zeros(width), np.empty((width, width))
     for k in range(width):
-        mean[k] /= total
-    for row in rows:
-        weight = weights[row]
-        for i in range(width):
-            first = scores[row, i] - mean[i]
-            for j in range(width):
-                second = scores[row, j] - mean[j]
-                covariance[i, j] += weight * second * first if as_party else first * second * weight
+        total, product = 0.0, 0.0
+        for row in rows:
+            total += weights[row]
+            product += weights[row] * scores[row, k]
+        mean[k] = product / total
     for i in range(width):
-        for j in range(width):
-            covariance[i, j] /= total
+        for j in range(i + 1):
+            lower, upper = 0.0, 0.0
+            for row in rows:
+                first, second = scores[row, i] - mean[i], scores[row, j] - mean[j]
+                if as_party:
+                    lower += weights[row] * second * first
+                    upper += weights[row] * first * second
+                else:
+                    lower = upper = lower + first * second * weights[row]
+            covariance[i, j], covariance[j, i] = lower / total, upper / total
     return Influence(total, mean, covariance)
 
 
-@kernel
-def observed_rows(values: Floats, rows: Ints) -> Ints:
-    """Those of `rows` that have a value."""
-    observed, count = np.empty(len(rows), np.int64), 0
+@helper
+def observed_rows(design: Design, variable: int, rows: Rows) -> Rows:
+    """Those of `rows` in which an input has a value."""
+    if not design.inputs[variable].incomplete:
+        return rows
+    observed, count = np.empty(len(rows), np.uint32), 0
     for row in rows:
         observed[count] = row
-        count += not np.isnan(values[row])
+        count += not np.isnan(design.values[variable, row])
     return observed[:count]
 
 
 @helper
-def gathered(design: Design, response: Response, rows: Ints) -> tuple[Design, Response, Ints]:
-    """A compact copy of some rows. Scattered ones would miss the cache again for every input."""
-    _, by_case, levels, level_scores, scored, incomplete = design
-    values, scores = (
-        np.empty((len(levels), len(rows))),
-        np.empty((len(rows), response.scores.shape[1])),
-    )
-    weights, places = np.empty(len(rows)), np.empty(len(rows), np.int64)
-    for place in range(len(rows)):
-        row = rows[place]
-        places[place], weights[place] = place, response.weights[row]
-        for k in range(scores.shape[1]):
-            scores[place, k] = response.scores[row, k]
-        for variable in range(len(levels)):
-            values[variable, place] = by_case[row, variable]
-    compact = Design(values, by_case, levels, level_scores, scored, incomplete)
-    return compact, Response(scores, weights, response.as_party), places
-
-
-@kernel
-def moments_of(
-    design: Design, variable: int, response: Response, rows: Ints, influence: Influence
-) -> Moments:
+def sums_of(design: Design, variable: int, response: Response, rows: Rows) -> Sums:
     """The linear statistic of one input, on rows in which it is observed."""
-    if design.levels[variable]:
-        observed, sums = level_sums(
-            design.values[variable], design.levels[variable], response, rows
-        )
-        squares = sums
-    else:
-        observed, sums, squares = _number_sums(design.values[variable], response, rows)
-    expected = np.empty(len(observed))
-    for k in range(len(influence.mean)):
-        for i in range(len(sums)):
-            expected[k * len(sums) + i] = influence.mean[k] * sums[i]
-    moments = Moments(observed, expected, _covariance(influence, sums, squares, response.as_party))
-    if design.scored[variable]:
-        return _combined(moments, design.level_scores[variable], len(sums))
-    return moments
-
-
-@helper
-def _number_sums(values: Floats, response: Response, rows: Ints) -> tuple[Floats, Floats, Floats]:
     scores, weights, as_party = response
-    observed, sums, squares = np.empty(scores.shape[1]), np.empty(1), np.empty(1)
-    for k in range(len(observed)):
-        product, total, square = 0.0, 0.0, 0.0
+    values, width = design.values[design.inputs[variable].tested], scores.shape[1]
+    levels = design.inputs[variable].levels
+    observed, totals = zeros(max(levels, 1) * width), zeros(max(levels, 1))
+    if levels:
         for row in rows:
-            value, weight, score = values[row], weights[row], scores[row, k]
-            product += value * (score * weight) if as_party else value * score * weight
+            level = int(values[row])
+            totals[level] += weights[row]
+            for k in range(width):
+                observed[k * levels + level] += scores[row, k] * weights[row]
+        return Sums(observed, totals, totals)
+    squares = zeros(1)
+    # Two columns at a time, since each sum waits for its own last addition only.
+    for k in range(0, width, 2):
+        other = min(k + 1, width - 1)
+        first, second, total, square = 0.0, 0.0, 0.0, 0.0
+        for row in rows:
+            value, weight = values[row], weights[row]
             total += weight * value
-            square += weight * value * value if as_party else value * value * weight
-        observed[k], sums[0], squares[0] = product, total, square
-    return observed, sums, squares
+            if as_party:
+                first += value * (scores[row, k] * weight)
+                second += value * (scores[row, other] * weight)
+                square += weight * value * value
+            else:
+                first += value * scores[row, k] * weight
+                second += value * scores[row, other] * weight
+                square += value * value * weight
+        observed[k], observed[other], totals[0], squares[0] = first, second, total, square
+    return Sums(observed, totals, squares)
 
 
 @helper
-def level_sums(
-    values: Floats, levels: int, response: Response, rows: Ints
-) -> tuple[Floats, Floats]:
-    """The linear statistic of a factor, and the weight of each level."""
-    scores, weights, _ = response
-    observed, sums = np.zeros(levels * scores.shape[1]), np.zeros(levels)
-    for row in rows:
-        level = int(values[row])
-        sums[level] += weights[row]
-        for k in range(scores.shape[1]):
-            observed[k * levels + level] += scores[row, k] * weights[row]
-    return observed, sums
+def moments_of(
+    design: Design, variable: int, sums: Sums, influence: Influence, as_party: bool
+) -> Moments:
+    """The moments of an input's linear statistic."""
+    levels, expected = len(sums.totals), zeros(len(sums.observed))
+    for k in range(len(influence.mean)):
+        for i in range(levels):
+            expected[k * levels + i] = influence.mean[k] * sums.totals[i]
+    moments = Moments(sums.observed, expected, _covariance(influence, sums, as_party))
+    first = design.inputs[variable].scores
+    return moments if first < 0 else _combined(moments, design.level_scores[first : first + levels])
 
 
 @helper
-def _covariance(influence: Influence, sums: Floats, squares: Floats, as_party: bool) -> Floats:
+def _covariance(influence: Influence, sums: Sums, as_party: bool) -> Floats:
     c1, c2 = influence.weight / (influence.weight - 1), 1 / (influence.weight - 1)
-    levels = len(sums)
-    size = levels * len(influence.mean)
+    totals, levels, size = sums.totals, len(sums.totals), len(sums.observed)
     covariance = np.empty((size, size))
     for row in range(size):
         i = row % levels
         for k in range(len(influence.mean)):
             v = influence.covariance[row // levels, k]
             for j in range(levels):
-                square = squares[i] if i == j else 0.0
+                square = sums.squares[i] if i == j else 0.0
                 if size == 1:
-                    entry = c1 * v * square - c2 * v * sums[i] * sums[j]
+                    entry = c1 * v * square - c2 * v * totals[i] * totals[j]
                 elif as_party:
-                    entry = c1 * (v * square) - c2 * (v * sums[i] * sums[j])
+                    entry = c1 * (v * square) - c2 * (v * totals[i] * totals[j])
                 else:
-                    entry = v * (c1 * square - c2 * (sums[i] * sums[j]))
+                    entry = v * (c1 * square - c2 * (totals[i] * totals[j]))
                 covariance[row, k * levels + j] = entry
     return covariance
 
 
 @helper
-def _combined(moments: Moments, scores: Floats, levels: int) -> Moments:
+def _combined(moments: Moments, scores: Floats) -> Moments:
+    levels = len(scores)
     width = len(moments.observed) // levels
-    observed, expected, covariance = np.zeros(width), np.zeros(width), np.zeros((width, width))
+    observed, expected, covariance = zeros(width), zeros(width), np.zeros((width, width))
     for place in range(len(moments.observed)):
         k, score = place // levels, scores[place % levels]
         observed[k] += score * moments.observed[place]

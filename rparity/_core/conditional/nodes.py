@@ -37,7 +37,7 @@ class Partition(NamedTuple):
 
     def children(self, levels: Ints) -> Ints:
         """The child for each level."""
-        return np.append(self.child_of_level, NO_CHILD)[levels]
+        return np.append(self.child_of_level, NO_CHILD)[np.nan_to_num(levels, nan=-1).astype(int)]
 
 
 Split = Cut | Partition

@@ -1,81 +1,69 @@
 """Monte Carlo replicates of a linear statistic, on R's random stream."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from rparity._core.conditional.moments import Design
-from rparity._core.conditional.statistics import Inverse, quadratic_form
 from rparity._core.errors import DataError
-from rparity._core.random.stream import current_stream
-from rparity._core.runtime.kernel import kernel
+from rparity._core.random.samplers import uniform
+from rparity._core.runtime.kernel import helper
+from rparity._core.runtime.marks import Rows
 from rparity._core.values.arrays import Floats, Ints
 
-_DRAWS_PER_BATCH = 2**18
-_LARGEST_BATCH = 2**10
 _MOST_CASES = 50_000_000
 
 
-def cases_of(rows: Ints, weights: Floats) -> Ints:
-    """The rows, each repeated as often as its weight says."""
-    counts = weights[rows]
-    if counts.sum() > _MOST_CASES:
+def check_cases(weights: Floats) -> None:
+    """Refuse weights that are too large to permute."""
+    if weights.sum() > _MOST_CASES:
         raise DataError(
-            f"The weights add up to {counts.sum():,.0f} cases, and testtype='MonteCarlo' permutes "
+            f"The weights add up to {weights.sum():,.0f} cases, and testtype='MonteCarlo' permutes "
             f"at most {_MOST_CASES:,}. Choose another testtype."
         )
-    return np.repeat(rows, counts.astype(np.int64))
 
 
-def permutations(cases: Ints, count: int) -> Iterator[Ints]:
-    """`count` permutations of the cases, as the rows of batches of bounded size."""
-    step = max(1, min(_DRAWS_PER_BATCH // max(len(cases), 1), _LARGEST_BATCH))
-    for done in range(0, count, step):
-        size = min(step, count - done)
-        uniforms = current_stream().uniforms(size * len(cases))
-        yield pool_draws(cases, uniforms.reshape(size, len(cases)))
+@helper
+def cases_of(rows: Rows, weights: Floats) -> Rows:
+    """The rows, each repeated as often as its weight says."""
+    count = 0
+    for row in rows:
+        count += int(weights[row])
+    cases, count = np.empty(count, np.uint32), 0
+    for row in rows:
+        for _ in range(int(weights[row])):
+            cases[count] = row
+            count += 1
+    return cases
 
 
-@kernel
-def pool_draws(items: Ints, uniforms: Floats) -> Ints:
-    """For each row of uniforms, as many items: the old `sample`, whatever kind is in force."""
-    drawn, pool = np.empty(uniforms.shape, np.int64), np.empty(len(items), np.int64)
-    for replicate in range(len(uniforms)):
-        for place in range(len(items)):
-            pool[place] = items[place]
-        for turn in range(uniforms.shape[1]):
-            left = len(items) - turn
-            place = int(left * uniforms[replicate, turn])
-            drawn[replicate, turn] = pool[place]
-            pool[place] = pool[left - 1]
+@helper
+def pool_draws(items: Rows, count: int, state: Ints) -> Rows:
+    """Draw as the old `sample` does, whatever kind is in force."""
+    drawn, pool = np.empty(count, np.uint32), np.empty(len(items), np.uint32)
+    for place in range(len(items)):
+        pool[place] = items[place]
+    for turn in range(count):
+        left = len(items) - turn
+        place = int(left * uniform(state))
+        drawn[turn], pool[place] = pool[place], pool[left - 1]
     return drawn
 
 
-@kernel
-def permuted_sums(
-    design: Design, variable: int, scores: Floats, cases: Ints, drawn: Ints
+@helper
+def permuted_deviations(
+    design: Design, variable: int, scores: Floats, cases: Rows, drawn: Rows, expected: Floats
 ) -> Floats:
-    """The linear statistic of an input, when each case gets the response of the one drawn."""
-    values, scored = design.values[variable], design.scored[variable]
-    levels = 0 if scored else design.levels[variable]
-    stride = max(levels, 1)
-    sums = np.zeros((len(drawn), stride * scores.shape[1]))
+    """An input's linear statistic less its mean, if each case has the response of the one drawn."""
+    described, width = design.inputs[variable], scores.shape[1]
+    values, sums = design.values[described.tested], np.zeros(len(expected))
+    stride = len(expected) // width
     for turn in range(len(cases)):
         value, level = values[cases[turn]], 0
-        if scored:
-            value = design.level_scores[variable, int(value)]
-        elif levels:
+        if described.scores >= 0:
+            value = design.level_scores[described.scores + int(value)]
+        elif described.levels:
             value, level = 1.0, int(value)
-        for replicate in range(len(drawn)):
-            for k in range(scores.shape[1]):
-                sums[replicate, k * stride + level] += value * scores[drawn[replicate, turn], k]
+        for k in range(width):
+            sums[k * stride + level] += value * scores[drawn[turn], k]
+    for place in range(len(sums)):
+        sums[place] -= expected[place]
     return sums
-
-
-@kernel
-def quadratic_forms(deviations: Floats, inverse: Inverse) -> Floats:
-    """The quadratic statistic of each row."""
-    forms = np.empty(len(deviations))
-    for replicate in range(len(deviations)):
-        forms[replicate] = max(quadratic_form(deviations[replicate], inverse), 0.0)
-    return forms

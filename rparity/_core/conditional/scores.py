@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rparity._core.conditional.moments import Design
+from rparity._core.conditional.moments import INPUT, Design
+from rparity._core.conditional.routing import routed_values
 from rparity._core.conditional.survival import log_rank_scores
 from rparity._core.errors import DataError
 from rparity._core.values.arrays import Floats
@@ -43,35 +44,25 @@ def design_of(
     as_party: bool,
 ) -> Design:
     """The named inputs, for tests against response scores of this shape."""
-    count, (rows, width) = len(inputs), shape
-    design = Design(
-        values=np.empty((count, rows)),
-        by_case=np.empty((rows, count)),
-        levels=np.zeros(count, dtype=np.int64),
-        level_scores=np.zeros((count, _MOST_SCORED_COMPONENTS)),
-        scored=np.zeros(count, dtype=bool),
-        incomplete=np.array([vector.missing().any() for _, vector in inputs], dtype=bool),
-    )
+    (rows, width), spare = shape, len(inputs)
+    values = np.empty((spare + sum(vector.kind == "ordered" for _, vector in inputs), rows))
+    described, level_scores = np.zeros(len(inputs), INPUT), np.zeros(0)
     for place, (name, vector) in enumerate(inputs):
-        if not vector.is_factor:
-            design.values[place], design.levels[place] = (
-                vector.values,
-                2 * (vector.kind == "logical"),
-            )
-            continue
-        levels = len(vector.levels)
-        tested = np.arange(levels, dtype=float)
+        column = values[place] = routed_values(vector)
+        row, levels, first_score = place, 2 * (vector.kind == "logical"), -1
         if vector.kind == "factor":
+            levels = len(vector.levels)
             _check_size(name, levels, _MOST_COMPONENTS // width)
-            design.levels[place] = levels
-        elif as_party or levels * width > _MOST_SCORED_COMPONENTS:
-            tested = _level_scores(vector, given.get(name), as_party)
-        else:
-            design.levels[place], design.scored[place] = levels, True
-            design.level_scores[place, :levels] = _level_scores(vector, given.get(name), as_party)
-        design.values[place] = np.append(tested, np.nan)[vector.values]
-    design.by_case[:] = design.values.T
-    return design
+        elif vector.kind == "ordered":
+            numbers = _level_scores(vector, given.get(name), as_party)
+            if not as_party and len(numbers) * width <= _MOST_SCORED_COMPONENTS:
+                levels, first_score = len(numbers), len(level_scores)
+                level_scores, numbers = np.append(level_scores, numbers), np.arange(levels)
+            values[spare] = np.append(numbers, np.nan)[vector.values]
+            row, spare = spare, spare + 1
+        facts = np.isnan(column).any(), vector.kind == "factor", vector.kind == "ordered"
+        described[place] = row, levels, first_score, np.fmin.reduce(column), *facts
+    return Design(values, described, level_scores)
 
 
 def _level_scores(vector: Vector, given: Floats | None, as_party: bool) -> Floats:

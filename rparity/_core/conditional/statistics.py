@@ -10,20 +10,21 @@ from rparity._core.conditional.moments import (
     Influence,
     Moments,
     Response,
-    gathered,
+    Sums,
     influence_of,
-    level_sums,
     moments_of,
     observed_rows,
+    sums_of,
+    zeros,
 )
-from rparity._core.runtime.kernel import helper, kernel
+from rparity._core.runtime.kernel import helper
+from rparity._core.runtime.marks import Rows
 from rparity._core.values.arrays import Floats, Ints
 
 PARTY_TOLERANCE = 1e-10
 PARTYKIT_TOLERANCE = 2.0**-26
 # Above this size a covariance is inverted by shortcuts, which change only the rounding.
 _LARGEST_FULL_DECOMPOSITION = 100
-_SCATTERED = 8  # values in a line of the processor's cache
 
 
 class Inverse(NamedTuple):
@@ -34,60 +35,53 @@ class Inverse(NamedTuple):
     rank: int
 
 
-class Statistics(NamedTuple):
-    """For each input, its test in one node; all are 0 for an input that was not asked for."""
+class Test(NamedTuple):
+    """An input's test, on the rows of a node in which it is observed."""
 
-    value: Floats
-    rank: Floats  # the degrees of freedom of a quadratic statistic
-    weight: Floats  # of the rows in which the input is observed
-    largest_variance: Floats  # NaN if any is not finite
-
-
-@kernel
-def statistics_of(
-    design: Design, variables: Ints, response: Response, rows: Ints, quadratic: bool
-) -> Statistics:
-    """Test some inputs against the response, on the rows of a node."""
-    count = len(design.levels)
-    found = Statistics(np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count))
-    if len(rows) * _SCATTERED < len(response.weights):
-        design, response, rows = gathered(design, response, rows)
-    of_node = influence_of(response, rows)
-    for variable in variables:
-        observed = rows
-        if design.incomplete[variable]:
-            observed = observed_rows(design.values[variable], rows)
-        influence = of_node if len(observed) == len(rows) else influence_of(response, observed)
-        found.weight[variable] = influence.weight
-        if influence.weight <= 1:
-            continue
-        levels = 0 if design.scored[variable] else design.levels[variable]
-        if quadratic and levels * len(influence.mean) > _LARGEST_FULL_DECOMPOSITION:
-            sums, weights = level_sums(design.values[variable], levels, response, observed)
-            value, rank, variance = _closed_form(sums, weights, influence, response.as_party)
-        else:
-            moments = moments_of(design, variable, response, observed, influence)
-            value, rank, variance = _statistic(moments, quadratic, response.as_party)
-        found.value[variable], found.rank[variable] = value, rank
-        found.largest_variance[variable] = variance
-    return found
+    rows: Rows
+    influence: Influence
+    sums: Sums
+    statistic: float
+    rank: int  # the degrees of freedom of a quadratic statistic
+    variance: float  # the largest; NaN if any is not finite
 
 
 @helper
-def _closed_form(
-    sums: Floats, weights: Floats, influence: Influence, as_party: bool
-) -> tuple[float, int, float]:
+def tested(
+    design: Design,
+    variable: int,
+    response: Response,
+    node_rows: Rows,
+    of_node: Influence,
+    quadratic: bool,
+) -> Test:
+    """Test an input against the response."""
+    rows = observed_rows(design, variable, node_rows)
+    influence = of_node if len(rows) == len(node_rows) else influence_of(response, rows)
+    sums, is_factor = sums_of(design, variable, response, rows), design.inputs[variable].nominal
+    if influence.weight <= 1:
+        statistic, rank, variance = 0.0, 0, 0.0
+    elif quadratic and is_factor and len(sums.observed) > _LARGEST_FULL_DECOMPOSITION:
+        statistic, rank, variance = _closed_form(sums, influence, response.as_party)
+    else:
+        moments = moments_of(design, variable, sums, influence, response.as_party)
+        statistic, rank, variance = _statistic(moments, quadratic, response.as_party)
+    return Test(rows, influence, sums, statistic, rank, variance)
+
+
+@helper
+def _closed_form(sums: Sums, influence: Influence, as_party: bool) -> tuple[float, int, float]:
     """A factor's quadratic test, for which only the response's covariance need be inverted."""
     total, mean, covariance = influence
-    variance = _largest_variance(covariance)
+    weights, variance = sums.totals, _largest_variance(covariance)
     if not variance > 0:
         return 0.0, 0, variance
-    inverse, deviations = _inverse(covariance, as_party), np.empty(len(mean))
+    inverse, deviations = _inverse(covariance, as_party), zeros(len(mean))
     value, present, spread = 0.0, 0, 0.0
     for level in range(len(weights)):
         if weights[level] > 0:
             for k in range(len(mean)):
-                deviations[k] = sums[k * len(weights) + level] - weights[level] * mean[k]
+                deviations[k] = sums.observed[k * len(weights) + level] - weights[level] * mean[k]
             value += quadratic_form(deviations, inverse) / weights[level]
             present += 1
             spread = max(spread, weights[level] * (total - weights[level]) / (total - 1))
@@ -113,7 +107,7 @@ def _largest_variance(covariance: Floats) -> float:
 @helper
 def _statistic(moments: Moments, quadratic: bool, as_party: bool) -> tuple[float, int, float]:
     """The statistic, its rank and the largest variance."""
-    variance, deviations = _largest_variance(moments.covariance), np.empty(len(moments.observed))
+    variance, deviations = _largest_variance(moments.covariance), zeros(len(moments.observed))
     if np.isnan(variance):
         return 0.0, 0, variance
     for i in range(len(deviations)):
@@ -121,11 +115,17 @@ def _statistic(moments: Moments, quadratic: bool, as_party: bool) -> tuple[float
     if quadratic:
         inverse = _inverse(moments.covariance, as_party)
         return max(quadratic_form(deviations, inverse), 0.0), inverse.rank, variance
+    return largest_standardised(deviations, moments.covariance, as_party), 0, variance
+
+
+@helper
+def largest_standardised(deviations: Floats, covariance: Floats, as_party: bool) -> float:
+    """The maximum statistic."""
     tolerance = PARTY_TOLERANCE if as_party else PARTYKIT_TOLERANCE
     largest = 0.0
     for i in range(len(deviations)):
-        largest = max(largest, standardised(deviations[i], moments.covariance[i, i], tolerance))
-    return largest, 0, variance
+        largest = max(largest, standardised(deviations[i], covariance[i, i], tolerance))
+    return largest
 
 
 @helper
@@ -147,13 +147,16 @@ def quadratic_form(deviations: Floats, inverse: Inverse) -> float:
     return total
 
 
-@kernel
+@helper
 def party_inverse(covariance: Floats) -> Inverse:
     """party's inverse, by singular values. It is stored by columns, and not exactly symmetric."""
     kept = _components(covariance, 0.0)
     size, rank = len(kept), 0
     columns, matrix = np.empty((size, size)), np.zeros((size, size))
-    if size == 0:
+    if size <= 1:
+        variance = covariance[kept[0], kept[0]] if size else 0.0
+        if variance > PARTY_TOLERANCE:
+            matrix[0, 0], rank = 1 / variance, 1
         return Inverse(matrix, kept, rank)
     for j in range(size):
         for i in range(size):
@@ -169,7 +172,7 @@ def party_inverse(covariance: Floats) -> Inverse:
     return Inverse(matrix, kept, rank)
 
 
-@kernel
+@helper
 def partykit_inverse(covariance: Floats) -> Inverse:
     """partykit's inverse, by eigenvalues. As in R, a largest eigenvalue of 0 is inverted too."""
     kept = _components(
@@ -207,9 +210,3 @@ def _components(covariance: Floats, least_variance: float) -> Ints:
         kept[count] = i
         count += covariance[i, i] > least_variance
     return kept[:count]
-
-
-def z_scores(sums: Floats, moments: Moments, tolerance: float) -> Floats:
-    """Linear statistics in standard deviations from their mean; 0 where they cannot vary."""
-    variances = moments.covariance.diagonal()
-    return (sums - moments.expected) / np.sqrt(np.where(variances > tolerance, variances, np.inf))

@@ -1,6 +1,6 @@
 """R's `sample` with `prob`."""
 
-from collections import deque
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,15 +9,17 @@ from rparity._core.errors import ArgumentError
 from rparity._core.random.stream import Stream
 from rparity._core.values.arrays import Floats, Ints
 
-_MOST_ITEMS_FOR_INVERSION = 200
+MOST_ITEMS_FOR_INVERSION = 200
 
 
 def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: ArrayLike) -> Ints:
     """`sample.int(n, count, replace, prob) - 1`."""
     shares = _shares(prob, n, 1 if replace else count)
-    if replace and (n * shares > 0.1).sum() > _MOST_ITEMS_FOR_INVERSION:
+    if replace and (n * shares > 0.1).sum() > MOST_ITEMS_FOR_INVERSION:
         return _by_alias(stream, shares, count)
-    order = _decreasing_order(shares.tolist())
+    heap = list(range(n))
+    sort_decreasing(shares.tolist(), heap)
+    order = np.array(heap, dtype=np.int64)
     shares = shares[order]
     if replace:
         return order[np.searchsorted(np.cumsum(shares)[:-1], stream.uniforms(count))]
@@ -44,38 +46,53 @@ def _shares(prob: ArrayLike, n: int, needed: int) -> Floats:
     return weights / np.cumsum(weights)[-1]
 
 
-def _decreasing_order(keys: list[float]) -> Ints:
-    """A heapsort, because the order in which it leaves equal keys decides R's draws."""
-    heap = list(range(len(keys)))
+def sort_decreasing(keys: Any, heap: Any) -> None:
+    """Sort the positions in `heap` by their keys. Kernels compile this too.
 
-    def sift_down(parent: int, end: int) -> None:
-        while (child := 2 * parent + 1) < end:
+    It is a heapsort, because the order in which that leaves equal keys decides R's draws.
+    """
+    built, end = len(heap) // 2, len(heap)
+    while end > 1:
+        if built:
+            built -= 1
+        else:
+            end -= 1
+            heap[0], heap[end] = heap[end], heap[0]
+        parent, child = built, 2 * built + 1
+        while child < end:
             if child + 1 < end and keys[heap[child + 1]] < keys[heap[child]]:
                 child += 1
             if keys[heap[child]] >= keys[heap[parent]]:
-                return
+                break
             heap[parent], heap[child] = heap[child], heap[parent]
-            parent = child
+            parent, child = child, 2 * child + 1
 
-    for parent in reversed(range(len(heap) // 2)):
-        sift_down(parent, len(heap))
-    for end in reversed(range(1, len(heap))):
-        heap[0], heap[end] = heap[end], heap[0]
-        sift_down(0, end)
-    return np.array(heap, dtype=np.int64)
+
+def fill_aliases(heights: Floats, aliases: Ints, room: Ints) -> None:
+    """Turn shares and their positions into Walker's table. Kernels compile this too.
+
+    `room` is twice as long: a queue of the cells that are short, then a stack of the donors.
+    """
+    n, first, last, top = len(heights), 0, 0, len(heights)
+    for cell in range(n):
+        heights[cell] *= n
+        if heights[cell] < 1:
+            room[last], last = cell, last + 1
+        else:
+            room[top], top = cell, top + 1
+    while first < last and top > n:
+        cell, donor, first = room[first], room[top - 1], first + 1
+        aliases[cell] = donor
+        heights[donor] += heights[cell] - 1
+        if heights[donor] < 1:
+            room[last], last, top = donor, last + 1, top - 1
 
 
 def _by_alias(stream: Stream, shares: Floats, count: int) -> Ints:
     """Walker's alias method."""
     n = len(shares)
-    heights, aliases = n * shares, np.arange(n)
-    short, donors = deque(np.flatnonzero(heights < 1)), list(np.flatnonzero(heights >= 1))
-    while short and donors:
-        cell, donor = short.popleft(), donors[-1]
-        aliases[cell] = donor
-        heights[donor] += heights[cell] - 1
-        if heights[donor] < 1:
-            short.append(donors.pop())
+    heights, aliases = shares.copy(), np.arange(n)
+    fill_aliases(heights, aliases, np.empty(2 * n, np.int64))
     if stream.rounding:
         cells, uniforms = np.divmod(n * stream.uniforms(count), 1)
     else:

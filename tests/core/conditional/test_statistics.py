@@ -3,14 +3,13 @@ import itertools
 import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter, NelsonAalenFitter
-from scipy import special
 
 from rparity._core.conditional.moments import Response, influence_of, moments_of
-from rparity._core.conditional.p_values import MaximumDistribution
 from rparity._core.conditional.scores import design_of
-from rparity._core.conditional.statistics import statistics_of
+from rparity._core.conditional.statistics import tested as input_tested
 from rparity._core.conditional.survival import kaplan_meier, log_rank_scores
 from rparity._core.model.probe import exact
+from rparity._core.runtime.kernel import kernel
 from rparity._core.values.vector import Vector
 from scripts.problems.data import random_data
 
@@ -18,15 +17,22 @@ LIVES = random_data(np.random.default_rng(1), 200)[["time", "status", "real_weig
 TIMES, EVENTS, WEIGHTS = LIVES.to_numpy(float).T
 
 
+@kernel
+def first_test(design, response, rows):
+    test = input_tested(design, 0, response, rows, influence_of(response, rows), True)
+    moments = moments_of(design, 0, test.sums, test.influence, response.as_party)
+    return moments, test.statistic, test.rank
+
+
 @pytest.mark.parametrize("as_party", [True, False])
 def test_moments_are_those_of_all_permutations(as_party):
-    levels, rows = np.array([0, 1, 2, 0, 1, 1], dtype=np.int32), np.arange(6)
+    levels, rows = np.array([0, 1, 2, 0, 1, 1], dtype=np.int32), np.arange(6, dtype=np.uint32)
     scores = np.random.default_rng(1).normal(size=(6, 2))
     design = design_of(
         [("f", Vector("factor", levels, tuple("abc")))], {}, (6, 2), as_party=as_party
     )
     response = Response(scores, np.ones(6), as_party)
-    moments = moments_of(design, 0, response, rows, influence_of(response, rows))
+    moments, statistic, rank = first_test(design, response, rows)
     sums = np.array(
         [(scores[[*order]].T @ np.eye(3)[levels]).ravel() for order in itertools.permutations(rows)]
     )
@@ -34,20 +40,8 @@ def test_moments_are_those_of_all_permutations(as_party):
     np.testing.assert_allclose(moments.observed, sums[0])
     np.testing.assert_allclose(moments.expected, sums.mean(axis=0))
     np.testing.assert_allclose(moments.covariance, covariance)
-    found = statistics_of(design, rows[:1], response, rows, True)
-    assert found.rank[0] == 4
-    assert found.value[0] == pytest.approx(
-        deviations @ np.linalg.pinv(covariance, 1e-10) @ deviations
-    )
-
-
-@pytest.mark.parametrize("dimension", [1, 2, 3, 8])
-@pytest.mark.parametrize("statistic", [0.8, 2.0, 3.5, 6.0])
-def test_maximum_of_independent_components(dimension, statistic):
-    # Each component appears twice, which makes the covariance singular but changes nothing.
-    covariance = np.kron(np.eye(dimension), [[1, -2], [-2, 4]])
-    level = MaximumDistribution(covariance, 1e-10).level(np.array([statistic]))[0]
-    assert 1 - level == pytest.approx(1 - (1 - 2 * special.ndtr(-statistic)) ** dimension, rel=2e-3)
+    assert rank == 4
+    assert statistic == pytest.approx(deviations @ np.linalg.pinv(covariance, 1e-10) @ deviations)
 
 
 def test_log_rank_scores_to_the_bit(golden):
