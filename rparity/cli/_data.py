@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +18,12 @@ from rparity.base import factor
 from rparity.base._columns import TextColumn, converted, long_integers
 from rparity.cli._sources import is_example, opened_data, reading_of, unreadable_as_error
 from rparity.cli._table import Reading, Table, column_names
-from rparity.cli._values import refuse_stray_text, with_labels_settled
+from rparity.cli._values import (
+    ends_with_totals,
+    refuse_stray_text,
+    warn_of_a_lone_class,
+    with_labels_settled,
+)
 
 
 def read_data(options: argparse.Namespace) -> pd.DataFrame:
@@ -41,6 +47,8 @@ def read_data(options: argparse.Namespace) -> pd.DataFrame:
             if name in responses and not all(map(str.strip, given.levels)):
                 settled = given.with_levels([level for level in given.levels if level.strip()])
             settled = with_labels_settled(name, settled, options.near_labels, place_of)
+            if name in responses:
+                warn_of_a_lone_class(name, settled, place_of)
             if settled is not given:
                 data[name] = settled.categorical()
     return data
@@ -86,22 +94,27 @@ def _frame_of(
     columns, lines = table.whole()
     names = column_names(table.names, reading.names, syntactic=True)
     cells = dict(zip(names, columns, strict=True))
-    index = pd.RangeIndex(len(lines))
-    is_unnamed = not table.names[0] and names[0] not in reading.names
-    if is_unnamed and len(columns[0].unique()) == len(lines):
-        warn("the first column has no name, so it is taken for row names; call it X to use it")
-        index = pd.Index(cells.pop(names[0]).to_pylist(), dtype=object)
-    used, factors = _in_use(formula, by_row, list(cells)), _factors(factors, list(cells))
+    used, factors = _in_use(formula, by_row, names), _factors(factors, names)
     dec = reading.dec or table.decimal_mark([cells[name] for name in used if name not in factors])
-    typed = {}
-    for name, texts in cells.items():
-        texts = TextColumn.of(name, texts, lines, reading.na_strings)
-        typed[name] = converted(texts, dec, as_factor=True)
-        if typed[name].dtype == float and (codes := long_integers(texts)) is not None:
-            typed[name] = codes
-        if isinstance(typed[name], pd.Categorical) and name in used and name not in factors:
-            refuse_stray_text(texts, dec)
+    texts = [TextColumn.of(name, cells[name], lines, reading.na_strings) for name in names]
+    if ends_with_totals(texts, dec):
+        warn(f"line {lines[-1]} holds totals, and is passed over")
+        lines = lines[:-1]
+        texts = [TextColumn.of(name, cells[name][:-1], lines, reading.na_strings) for name in names]
+    index, first = pd.RangeIndex(len(lines)), columns[0][: len(lines)]
+    if not table.names[0] and names[0] not in reading.names and len(first.unique()) == len(first):
+        warn("the first column has no name, so it is taken for row names; call it X to use it")
+        index, texts = pd.Index(first.to_pylist(), dtype=object), texts[1:]
+    typed = {t.name: _typed(t, dec, t.name in used and t.name not in factors) for t in texts}
     return pd.DataFrame(typed, index, copy=False), lambda row: f"line {lines[row]}"
+
+
+def _typed(texts: TextColumn, dec: str, is_checked: bool) -> Any:
+    values = converted(texts, dec, as_factor=True)
+    if is_checked and isinstance(values, pd.Categorical):
+        refuse_stray_text(texts, dec)
+    codes = long_integers(texts) if values.dtype == float else None
+    return values if codes is None else codes
 
 
 def _parquet_frame(file: Path) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from rparity import datasets
 from rparity._core.errors import ArgumentError, DataError, listing, suggestion
 from rparity.base import load, readRDS
 from rparity.base._cells import TextSource, opened
-from rparity.cli._table import Reading, Table, delimited_table, sheet_table
+from rparity.cli._table import Reading, Table, delimited_table, has_header, sheet_table
 
 PARQUET = (".parquet", ".pq")
 _R_CONSTANTS = (".", "T", "F", "pi")
@@ -51,7 +51,7 @@ def opened_data(
     elif ending in (".rds", ".rdata", ".rda"):
         yield _r_frame(file, options)
     elif ending in (".xlsx", ".xlsm", ".xls", ".ods"):
-        yield sheet_table(_sheet_rows(file, options.sheet), reading)
+        yield sheet_table(_sheet_rows(file, options.sheet, reading), reading)
     else:
         with _text(options.data, options.encoding or "utf-8-sig") as text:
             yield delimited_table(TextSource(text, "--encoding "), reading)
@@ -96,7 +96,7 @@ def _r_frame(file: Path, options: argparse.Namespace) -> pd.DataFrame:
     return _chosen({n: p for n, p in parts if isinstance(p, pd.DataFrame)}, options.sheet, file)
 
 
-def _chosen(tables: dict[Any, pd.DataFrame], name: str | None, file: Path) -> pd.DataFrame:
+def _chosen(tables: dict[str, Any], name: str | None, file: Path) -> Any:
     if not tables:
         raise DataError(f"{file} holds no table.")
     if name is None and len(tables) == 1:
@@ -106,11 +106,16 @@ def _chosen(tables: dict[Any, pd.DataFrame], name: str | None, file: Path) -> pd
     return tables[name]
 
 
-def _sheet_rows(file: Path, name: str | None) -> list[list[str]]:
-    """The cells as the text that a CSV file would have."""
+def _sheet_rows(file: Path, name: str | None, reading: Reading) -> list[list[str]]:
+    """The cells of the sheet that is named, or of the only one with the columns asked for."""
     with unreadable_as_error(file):
-        sheets = pd.read_excel(file, None, header=None, dtype=object, keep_default_na=False)
-    sheet = _chosen({title: cells for title, cells in sheets.items() if cells.size}, name, file)
+        read = pd.read_excel(file, None, header=None, dtype=object, keep_default_na=False)
+    sheets = {title: _as_in_csv(cells) for title, cells in read.items() if cells.size}
+    fitting = {title: rows for title, rows in sheets.items() if has_header(rows, reading)}
+    return _chosen(fitting if name is None and fitting else sheets, name, file)
+
+
+def _as_in_csv(sheet: pd.DataFrame) -> list[list[str]]:
     return [
         [str(cell).upper() if isinstance(cell, bool) else str(cell) for cell in row]
         for row in sheet.fillna("NA").to_numpy().tolist()

@@ -87,7 +87,7 @@ class Table:
 
     def _without_gaps(self, rows: Rows) -> Rows:
         """Less empty rows, and less the header where it is repeated, as in joined files."""
-        rows = rows._replace(cells=pc.utf8_trim_whitespace(rows.cells))
+        rows = rows._replace(cells=_with_plain_digits(pc.utf8_trim_whitespace(rows.cells)))
         rows = rows.take(rows.count_filled() > 0)
         repeats = np.flatnonzero(rows.widths >= len(self._header))
         for place, name in enumerate(self._header):
@@ -151,6 +151,13 @@ def sheet_table(rows: list[list[str]], reading: Reading) -> Table:
     _check_header(header, found)
     lines = range(reading.skip + above + 2, reading.skip + len(rows) + 1)
     return Table(header, iter([Rows.of_texts(rows[above + 1 :], lines)]))
+
+
+def has_header(rows: list[list[str]], reading: Reading) -> bool:
+    """Whether one of a spreadsheet's rows has all the names that are asked for."""
+    top = rows[reading.skip :][: 2 * _LINES_SEARCHED_FOR_HEADER]
+    found = _likeliest_header(top, reading.names)
+    return found.spans_the_rows and found.names_found == len({*map(_loosely, reading.names)})
 
 
 def column_names(header: Sequence[str], asked: Collection[str], *, syntactic: bool) -> list[str]:
@@ -239,6 +246,17 @@ def _check_header(header: list[str], found: _Header) -> None:
             f"The header, {header[0][:60]!r}, reads as one name. Give the file's separator "
             "with --sep, or its encoding with --encoding."
         )
+
+
+def _with_plain_digits(cells: pa.Array) -> pa.Array:
+    """Numbers that were typed in full width, or with a typeset minus, in ASCII."""
+    odd = ~pc.string_is_ascii(cells).to_numpy(zero_copy_only=False)
+    if odd.any():
+        odd[odd] = matching(cells.filter(odd), "[−－＋+-]?[０-９0-9][０-９0-9．.，,]*")
+    if not odd.any():
+        return cells
+    plain = pc.replace_substring(pc.utf8_normalize(cells.filter(odd), "NFKC"), "−", "-")
+    return pc.replace_with_mask(cells, pa.array(odd), plain)
 
 
 def _is_filled(cells: pa.Array) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Cells that R would misread in silence: text among numbers, and nearly equal labels."""
 
 import collections
+import math
 import re
 import shlex
 import unicodedata
@@ -8,13 +9,14 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
-from rparity._core.errors import DataError
+from rparity._core.errors import DataError, warn
 from rparity._core.values.arrays import Ints
 from rparity._core.values.decimals import NUMBER, matching
 from rparity._core.values.vector import Vector, recoded
-from rparity.base._columns import TextColumn
+from rparity.base._columns import TextColumn, converted
 from rparity.cli._table import other_mark
 
 # What a person would take for a number: it may have a unit's sign, or separators between thousands.
@@ -25,6 +27,8 @@ _NUMBER_LIKE = (
 _WITH_UNIT = r"[+\-−]?[0-9][0-9.,]*(?P<unit>\pZ?[\pL°][\pL/²³°.]{0,11}[23]?)"
 _ORDINALS = ("st", "nd", "rd", "th")
 _BOUNDS = r"[<>≤≥].*"
+_TOTAL = re.compile(r"((grand |sub)?totals?|totale|sum|summe|somme|suma|gesamt|合計|合计):?", re.I)
+_COMMON_CLASS = 10  # rows
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -70,6 +74,27 @@ def _with_units(column: TextColumn) -> np.ndarray:
         for unit in units
     ]
     return found
+
+
+def ends_with_totals(columns: Sequence[TextColumn], dec: str) -> bool:
+    """Whether the last row says that it has totals, and has the sum of some column."""
+    last = [c.texts[c.codes[-1]].as_py() for c in columns if len(c.codes) and c.codes[-1] >= 0]
+    if not any(map(_TOTAL.fullmatch, last)):
+        return False
+    typed = (converted(column, dec, as_factor=False) for column in columns)
+    numbers = [pd.Series(values).astype(float) for values in typed if values.dtype.kind in "if"]
+    return any(
+        x.iloc[-1] and math.isclose(x.iloc[:-1].sum(), x.iloc[-1], rel_tol=1e-3) for x in numbers
+    )
+
+
+def warn_of_a_lone_class(name: str, response: Vector, place_of: Callable[[int], str]) -> None:
+    """Among classes of many rows, one of a single row is most likely a slip."""
+    counts = np.bincount(response.values + 1, minlength=len(response.levels) + 1)[1:]
+    lone, common = np.flatnonzero(counts == 1), counts >= _COMMON_CLASS
+    if len(lone) and common.sum() >= max(2, np.count_nonzero(counts) - len(lone), len(lone)):
+        place = place_of(int(np.argmax(response.values == lone[0])))
+        warn(f"{name} has the class {response.levels[lone[0]]!r} in {place} alone; is it misspelt?")
 
 
 def plain_label(label: str) -> str:

@@ -82,7 +82,7 @@ def test_a_family_and_its_link(capsys):
         (["Survived ~ .", "titanic", "--plot", "absent/tree.png"], "does not exist"),
         (["Survived ~ .", "titanic", "--plot", "tree.doc"], "ending of --plot"),
         (["Survived ~ .", "titanic", "--save", "tree.rds"], "writes JSON"),
-        (["Pclass ~ .", "titanic", "--engine=polr", "--plot", "m.png"], "polr has no picture"),
+        (["Sex ~ .", "titanic", "--engine=naiveBayes", "--plot", "m.png"], "has no picture"),
     ],
 )
 def test_errors_take_one_line(capsys, arguments, message):

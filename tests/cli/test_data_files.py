@@ -54,6 +54,8 @@ SAME_WITHOUT_OPTIONS = {
     "another letter case": CLEAN.replace("Survived", "SURVIVED"),
     "a repeated header": CLEAN.replace("\n0,3,masculin,35", f"\n{HEADER}\n0,3,masculin,35"),
     "two encodings of a label": CLEAN.replace("féminin", "fe\u0301minin", 9),
+    "totals": f"{CLEAN}Total,,,,{DATA['Fare'].sum():.2f},\n",
+    "wide digits": CLEAN.replace("71.2833", "７１．２８３３"),
     "two widths of a label": CLEAN.replace(",S\n", ",Ｓ\n", 100),
 }
 SETTLED_BY_AN_OPTION = {
@@ -137,6 +139,12 @@ def test_an_empty_response_is_missing(run):
     assert run(blank) == run(missing)
 
 
+def test_a_class_of_one_row_is_told(tmp_path, capsys):
+    (tmp_path / "d.csv").write_text("y,x\n" + "yes,1\nno,2\n" * 10 + "yse,3\n")
+    assert main(["fit", "y ~ x", str(tmp_path / "d.csv")]) == 0
+    assert "the class 'yse' in line 22 alone" in capsys.readouterr().err
+
+
 def test_near_labels_may_be_meant(run):
     content = "y,genes\n" + "1,AA\n2,Aa\n4,aa\n2,AA\n"
     printed = run(content, "--engine=lm", "--near-labels=keep", formula="y ~ genes")
@@ -180,8 +188,13 @@ def test_excel_parquet_and_standard_input(run, tmp_path, monkeypatch, capsys):
 def test_one_of_several_tables_is_chosen_by_name(run, tmp_path):
     with pd.ExcelWriter(tmp_path / "d.xlsx") as workbook:
         DATA.head(1).to_excel(workbook, sheet_name="notes")
+        DATA.head(1)[["Age"]].to_excel(workbook, sheet_name="ages")
         DATA.to_excel(workbook, sheet_name="rows", index=False)
     assert "'notes', 'rows'; choose with --sheet" in run(None, name="d.xlsx")
     assert run(None, "--sheet", "rows", name="d.xlsx") == run(CLEAN)
+    with pd.ExcelWriter(tmp_path / "d.xlsx") as workbook:
+        DATA[["Age"]].to_excel(workbook, sheet_name="ages")
+        DATA.to_excel(workbook, sheet_name="rows", index=False, startrow=2, startcol=1)
+    assert run(None, name="d.xlsx") == run(CLEAN)
     assert "n= 3" in run(None, "--sheet", "named", name=FILES / "several.RData", formula="mpg ~ wt")
     assert "n=2" in run(None, name=FILES / "typed.rds", formula="number ~ whole")
