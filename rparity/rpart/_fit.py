@@ -20,14 +20,14 @@ from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._classes import Rpart
 from rparity.rpart._complexities import CpTable, distinct_complexities, relative
 from rparity.rpart._controls import RpartControl, rpart_control
-from rparity.rpart._grower import Grower, Problem
+from rparity.rpart._grower import WORK_FOR_PARTS, Folds, Grower, Problem
 from rparity.rpart._inputs import used_predictors
 from rparity.rpart._kernels.layout import Store
 from rparity.rpart._methods import METHODS, finite_numbers, target_of
 from rparity.rpart._nodes import Tree
 from rparity.rpart._parts import Observed, Parameters, Training
-from rparity.rpart._subtrees import WORK_FOR_PARTS, grown_in_parts
-from rparity.rpart._validation import Folds, Validation, draw_folds
+from rparity.rpart._subtrees import grown_in_parts
+from rparity.rpart._validation import Validation, draw_folds
 
 _R_ORDER = (
     *("formula", "data", "weights", "subset", "na.action", "method"),
@@ -137,22 +137,18 @@ def model_of(
 
 def _grown(problem: Problem, folds: Folds) -> tuple[Store, CpTable, Ints]:
     with problem.job("rpart", folds.size) as job:
-        grower = Grower(problem, job)
-        validation = Validation(grower, folds)
-        in_parts = not folds.size and problem.work(1) >= WORK_FOR_PARTS and thread_count() > 1
-        results: list[Any] = [grown_in_parts(grower) if in_parts else None]
-        if not results[0]:
-            results = job.map(
-                lambda plan: validation.grow(plan) if plan else grower.grow_whole(),
-                [None, *validation.plans],
-            )
-        (whole, reached), *grown_folds = results
+        grower = Grower(problem, folds, job)
+        validation, whole = Validation(grower), None
+        if not folds.size and problem.work(1) >= WORK_FOR_PARTS and thread_count() > 1:
+            whole = grown_in_parts(grower)
+        if whole is None:
+            whole, *batches = job.map(grower.grow, [[grower.whole], *validation.batches[::-1]])
         nodes = whole.store.nodes
-        complexities = distinct_complexities(nodes, grower.alpha)
+        complexities = distinct_complexities(nodes, grower.whole.alpha)
         errors = np.zeros((2 if folds.size else 0, len(complexities)))
         if folds.size and len(nodes) > 1:
-            errors = job.run(lambda: validation.errors(grown_folds, whole.largest, complexities))
-    return whole.store, CpTable.of(nodes, complexities, errors), reached
+            errors = job.run(lambda: validation.errors(batches[::-1], whole.largest, complexities))
+    return whole.store, CpTable.of(nodes, complexities, errors), grower.reached
 
 
 def _costs(cost: Any, predictors: tuple[Predictor, ...]) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 import queue
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from rparity._core.errors import DataError
 from rparity._core.formula.predictors import Predictor
 from rparity._core.runtime.job import Job
 from rparity._core.trees.limits import check_subset_search
-from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.rpart._controls import RpartControl
 from rparity.rpart._inputs import Columns
@@ -25,23 +25,37 @@ _MOST_ROWS = 2**29 - 1
 # Each tree in growth has its own places. Beyond two trees, they must fit in this.
 _BYTES_FOR_PLACES = 2**28
 _MOST_SCREENS = 16
-_FIRST_NODES = 128
-_WORK_FOR_THREADS = 200_000
+_FIRST_NODES = 512
+_WORK_FOR_THREADS = 80_000
+WORK_FOR_PARTS = 300_000  # of a single tree
+_NO_FOLD = -1
 
 
-class Branch(NamedTuple):
-    """A node that has yet to be grown."""
+class Plan(NamedTuple):
+    """A tree to grow, as `layout.PLAN`."""
 
+    fold: int
     number: int
     start: int
     rows: int
+    root: int
     budget: float
+    alpha: float
+    prior_time: float
+
+
+class Folds(NamedTuple):
+    """Each row's fold. Those from 1 to `size` are held out in turn, and any other is 0."""
+
+    labels: Ints
+    size: int
 
 
 class Grown(NamedTuple):
-    """A tree, with what its growth has to tell the trees after it."""
+    """One tree or several, with what their growth has to tell the trees after them."""
 
     store: Store
+    roots: Ints
     largest: float  # the largest improvement that was met
     smallest_used: float  # the smallest that was not taken for noise
 
@@ -60,7 +74,11 @@ class Problem(NamedTuple):
         rows, trees = len(self.target.response.y), max(1, folds)
         if rows > _MOST_ROWS:
             raise DataError(f"rpart takes at most {_MOST_ROWS:,} rows, not {rows:,}.")
-        return Job(label, rows * trees, brief=self.work(trees) < _WORK_FOR_THREADS)
+        return Job(
+            label,
+            rows * trees,
+            brief=self.work(trees) < (_WORK_FOR_THREADS if folds else WORK_FOR_PARTS),
+        )
 
     def work(self, trees: int) -> int:
         """Roughly, in cells of data."""
@@ -85,20 +103,20 @@ class Problem(NamedTuple):
 class Grower:
     """Sorts the predictors once; trees may then grow on several threads."""
 
-    def __init__(self, problem: Problem, job: Job) -> None:
+    def __init__(self, problem: Problem, folds: Folds, job: Job) -> None:
         variables, predictors, target, control, cost = problem
         self.target, self.control, self.job = target, control, job
         self.columns = Columns(predictors, variables)
         if cost is not None:
             self.columns.records["cost"] = cost
-        self.response = target.response_for(slice(None))
-        self.root = Branch(1, 0, len(self.response.y), math.inf)
+        self.response, self.rows = target.response, len(target.response.y)
+        self.folds, (self.ends, self.reached) = folds, np.empty((2, self.rows), np.int32)
         self._orders, summing_order = sorted_orders(self.columns, target.only_counts, job)
         levels, classes = self.columns.records["levels"].tolist(), target.class_count
         self._most_levels, self._all_levels = max(levels), sum(levels)
         self._shape = _record(
             layout.SHAPE,
-            all_rows=self.root.rows,
+            all_rows=self.rows,
             predictors=len(levels),
             all_levels=self._all_levels,
             orders=len(self._orders),
@@ -108,89 +126,74 @@ class Grower:
             values=target.width,
             screens=min(classes, _MOST_SCREENS) if classes > 2 else 1,
             least_cost=1.0 if cost is None else cost.min(),
+            prior_events=target.prior_events,
         )
         first = self.work_in(self.new_places())
-        self.root_risk = self._root_risk(first)
-        self.alpha = control.cp * self.root_risk
+        root = Plan(
+            _NO_FOLD, 1, 0, self.rows, 0, math.inf, math.inf, target.prior_time(slice(None))
+        )
+        self.root_risk = self._root_risk(first, root)
+        self.whole = root._replace(alpha=control.cp * self.root_risk)
         # Others are made only once a thread finds them next in line.
         self._idle: queue.LifoQueue[Work | None] = queue.LifoQueue()
         self._idle.queue += [None] * self._further_trees(first.places) + [first]
 
-    def grow_whole(self) -> tuple[Grown, Ints]:
-        """The tree on all rows, and the number of the deepest node that each row entered."""
+    def grow(self, plans: Sequence[Plan], largest: float = 0.0) -> Grown:
+        """The whole tree or some folds, after improvements of up to `largest`."""
         work = self._idle.get() or self.work_in(self.new_places())
         try:
-            work.places.sides.fill(layout.LEFT)
-            self.set_rules(work, self.alpha)
-            return self.grow(work, self.root, 0.0), work.places.reached
+            return self.grow_in(work, plans, largest)
         finally:
             self._idle.put(work)
 
-    def grow_fold(self, chosen: Bools, alpha: float, largest: float) -> Grown:
-        """A tree that only has to route rows, after improvements of up to `largest`."""
-        work = self._idle.get() or self.work_in(self.new_places())
-        try:
-            work.places.sides[:] = chosen
-            self.set_rules(work, alpha, only_routes=True)
-            return self.grow(
-                work._replace(response=self.target.response_for(chosen)), self.root, largest
-            )
-        finally:
-            self._idle.put(work)
-
-    def grow(self, work: Work, top: Branch, largest: float) -> Grown:
-        """The subtree of a node, under the rules that `work` has."""
-        work.path[1] = (*top[:3], 0, 0, 0, 0, 0, 0, 0, top.budget, 0.0, 0.0)
-        work.progress[()] = (1, 0, 0, 0, largest, math.inf)
+    def grow_in(
+        self, work: Work, plans: Sequence[Plan], largest: float, *, stops_early: bool = False
+    ) -> Grown:
+        """The same in a given room, which for a subtree has its places."""
+        control, only_routes, predictors = self.control, plans[0].fold != _NO_FOLD, len(work.found)
+        work = work._replace(
+            plans=np.array(plans, layout.PLAN),
+            progress=_record(layout.PROGRESS, largest=largest, smallest_used=math.inf),
+            rules=_record(
+                layout.RULES,
+                minsplit=control.minsplit,
+                minbucket=max(1, control.minbucket),
+                maxdepth=control.maxdepth,
+                primaries=1 if only_routes else min(control.maxcompete, predictors) + 1,
+                maxsurrogate=control.maxsurrogate,
+                usesurrogate=control.usesurrogate,
+                surrogatestyle=control.surrogatestyle,
+                only_routes=only_routes,
+                stops_early=stops_early,
+                trees=len(plans),
+            ),
+        )
         store = Store(
             nodes=np.empty(_FIRST_NODES, layout.NODE),
             values=np.empty((_FIRST_NODES, self.target.width)),
-            splits=np.empty(4 * _FIRST_NODES + 2 * len(work.found), layout.SPLIT),
-            level_sides=np.empty(16 * _FIRST_NODES + 8 * self._all_levels, np.int8),
+            splits=np.empty(_FIRST_NODES + 4 * predictors, layout.SPLIT),
+            level_sides=np.empty(4 * _FIRST_NODES + 8 * self._all_levels, np.int8),
         )
         while not grow(work, store):
             store = Store._make(np.concatenate([part, part]) for part in store)
-        _, nodes, splits, levels, largest, smallest_used = work.progress.item()
-        store = Store(
-            store.nodes[:nodes],
-            store.values[:nodes],
-            store.splits[:splits],
-            store.level_sides[:levels],
-        )
-        return Grown(store, largest, smallest_used)
-
-    def set_rules(
-        self, work: Work, alpha: float, *, only_routes: bool = False, stops_early: bool = False
-    ) -> None:
-        """Those of the next tree."""
-        control = self.control
-        work.rules[()] = (
-            control.minsplit,
-            max(1, control.minbucket),
-            control.maxdepth,
-            1 if only_routes else min(control.maxcompete, len(work.found)) + 1,
-            control.maxsurrogate,
-            control.usesurrogate,
-            control.surrogatestyle,
-            only_routes,
-            stops_early,
-            alpha,
-        )
+        _, _, nodes, splits, levels, largest, smallest_used, *_ = work.progress.item()
+        sizes = zip(store, (nodes, nodes, splits, levels), strict=True)
+        store = Store._make(part[:size].copy() for part, size in sizes)
+        return Grown(store, work.plans["root"], largest, smallest_used)
 
     def new_places(self) -> Places:
         """Room for the rows of one tree, which takes no memory until it is used."""
-        rows = self.root.rows
+        rows = self.rows
         return Places(
             orders=np.empty_like(self._orders),
             cases=np.empty(rows, layout.CASE),
-            sides=np.full(rows, layout.LEFT, np.int8),
+            sides=np.empty(rows, np.int8),
             targets=np.empty(rows, np.int32),
             spare=np.empty(rows, np.int32),
             packed=np.empty((self._shape["screens"], rows), np.int64),
             prefixes=(prefixes := np.empty(rows, np.int64)),
             halves=prefixes.view(np.int32),
             bounds=np.empty(rows, np.float32),
-            reached=np.empty(rows, np.int32),
         )
 
     def work_in(self, places: Places) -> Work:
@@ -201,10 +204,14 @@ class Grower:
             shape=self._shape,
             columns=self.columns.records,
             all_orders=self._orders,
+            folds=self.folds.labels,
+            ends=self.ends,
+            reached=self.reached,
             signals=self.job.signals,
             places=places,
-            rules=np.zeros((), layout.RULES),
-            progress=np.zeros((), layout.PROGRESS),
+            plans=None,
+            rules=None,
+            progress=None,
             path=np.zeros(self.control.maxdepth + 3, layout.STEP),
             sums=np.zeros(width, layout.SUM),
             screening=np.zeros((), layout.SCREENING),
@@ -218,13 +225,12 @@ class Grower:
             level_order=np.zeros(self._most_levels, np.int64),
         )
 
-    def _root_risk(self, work: Work) -> float:
+    def _root_risk(self, work: Work, root: Plan) -> float:
         """By growing no further than the root, which needs no order but that of the data."""
         shape = self._shape.copy()
         shape["orders"] = 1
-        self.set_rules(work, math.inf, only_routes=True)
-        root = self.grow(work._replace(shape=shape, signals=np.zeros(2, np.int64)), self.root, 0.0)
-        return float(root.store.nodes["risk"][0])
+        work = work._replace(shape=shape, signals=np.zeros(2, np.int64))
+        return float(self.grow_in(work, [root], 0.0).store.nodes["risk"][0])
 
     @staticmethod
     def _further_trees(places: Places) -> int:
@@ -232,4 +238,4 @@ class Grower:
 
 
 def _record(kind: np.dtype, **fields: float) -> Record:
-    return np.array(tuple(fields[name] for name in kind.names or ()), kind)
+    return np.array(tuple(fields.get(name, 0) for name in kind.names or ()), kind)

@@ -54,17 +54,21 @@ class Target:
         """How many fitted values a node has."""
         return self.class_count + 2 if self.method == "class" else 2 if self.has_rates else 1
 
-    def response_for(self, training: Bools | slice) -> Response:
-        """The response for a tree on these rows, whose rates shrink towards their own mean."""
+    @property
+    def prior_events(self) -> float:
+        """Those that every node of a tree of rates is given, to shrink its rate."""
+        shrink = self.parms.get("shrink")
+        return 1 / (shrink * shrink) if shrink else 0.0
+
+    def prior_time(self, training: Bools | slice) -> float:
+        """For a tree of rates on these rows, which shrinks towards their own mean."""
         response = self.response
-        if not self.has_rates or not self.parms["shrink"]:
-            return response
+        if not self.prior_events:
+            return 0.0
         weights = response.weights[training]
         events = np.float64(plain_sum(response.y[training] * weights))
-        prior_events = 1 / (self.parms["shrink"] * self.parms["shrink"])
         with np.errstate(all="ignore"):
-            prior_time = prior_events / (events / plain_sum(response.time[training] * weights))
-        return response._replace(prior_events=prior_events, prior_time=float(prior_time))
+            return self.prior_events / (events / plain_sum(response.time[training] * weights))
 
     def in_full(self, values: Floats) -> Floats:
         """R's `yval2`, or `yval` as one column, from the values that growth keeps."""
@@ -181,8 +185,6 @@ def _response(frame: ModelFrame, method: int, y: np.ndarray) -> Response:
         prior_ratios=_NO_VALUES,
         altered_priors=_NO_VALUES,
         loss=np.empty((0, 0)),
-        prior_events=0.0,
-        prior_time=0.0,
     )
 
 

@@ -7,11 +7,14 @@ from typing import Self
 import numpy as np
 
 from rparity._core.formula.predictors import Predictor
+from rparity._core.runtime.job import Job
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.rpart._inputs import Columns
 from rparity.rpart._kernels.layout import LEFT, NODE, NOWHERE, RIGHT, SPLIT, Record, Records, Store
 from rparity.rpart._kernels.routing import send_down
+
+_ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +143,7 @@ class Tree:
     def without_splits(self, chosen: Bools) -> Self:
         """The tree in which the chosen nodes are leaves."""
         store = self.store
-        kept, stays_inner = surviving(store.nodes, chosen), self.is_inner & ~chosen
+        kept, stays_inner = _surviving(store.nodes, chosen), self.is_inner & ~chosen
         sizes = (1 + store.nodes["competitors"] + store.nodes["surrogates"]) * self.is_inner
         splits = store.splits[np.repeat(kept & stays_inner, sizes)]
         nodes, new_positions = store.nodes[kept], np.cumsum(kept) - 1
@@ -161,8 +164,15 @@ class Tree:
             splits["column"]
         ]
         splits["cut"][ordered] = np.floor(splits["cut"][ordered]) + 0.5
-        ends, store = np.arange(rows, dtype=np.int32), self.store._replace(splits=splits)
-        send_down(columns.records, store, usesurrogate, np.inf, self.larger_sides(), ends)
+        nodes, ends = self.nodes.copy(), np.empty(rows, np.int32)
+        nodes["majority"] = self.larger_sides()
+        store = self.store._replace(nodes=nodes, splits=splits)
+
+        def send(first: int) -> None:
+            send_down(columns.records, store, usesurrogate, first, ends[first:][:_ROWS_AT_ONCE])
+
+        with Job("predict", rows, brief=rows <= _ROWS_AT_ONCE) as job:
+            job.map(send, range(0, rows, _ROWS_AT_ONCE))
         return ends
 
     def check(self) -> None:
@@ -192,7 +202,7 @@ class Tree:
             raise ValueError("its nodes and splits do not form a tree")
 
 
-def surviving(nodes: Records, new_leaves: Bools) -> Bools:
+def _surviving(nodes: Records, new_leaves: Bools) -> Bools:
     """Which nodes have no new leaf above them."""
     kept, parents = np.ones(len(nodes), bool), nodes["parent"][1:]
     for _ in range(int(nodes["number"].max()).bit_length()):

@@ -5,14 +5,15 @@ import pandas as pd
 
 from rparity._core.errors import ArgumentError
 from rparity._core.values.arithmetic import log
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity._core.values.format import format_numbers
 from rparity._core.values.vector import Vector
 from rparity.rpart._components import value_names
-from rparity.rpart._grower import Grower, Problem
-from rparity.rpart._nodes import Tree, positions_among, surviving
+from rparity.rpart._grower import Folds, Grower, Problem
+from rparity.rpart._kernels.layout import Records
+from rparity.rpart._nodes import Tree
 from rparity.rpart._parts import Parameters
-from rparity.rpart._validation import Folds, Validation
+from rparity.rpart._validation import Validation
 
 
 def predictions(tree: Tree, ends: Ints, index: pd.Index, type: str) -> pd.Series | pd.DataFrame:
@@ -76,19 +77,22 @@ def cross_validated(
     values = np.full((len(index), len(cp), width), np.nan)
 
     def fill_in() -> None:
-        for fold, limits in validation.settled(grown, 0.0, cp * grower.root_risk):
-            (nodes, fitted), (rows, reached) = fold.grown.store[:2], fold.held_out
-            for place, limit in enumerate(limits):
+        for first, grown, thresholds in validation.settled(batches, 0.0, cp * grower.root_risk):
+            nodes, fitted = grown.store[:2]
+            rows = np.flatnonzero(
+                (folds.labels >= first) & (folds.labels < first + len(thresholds))
+            )
+            tree_of_node = np.searchsorted(grown.roots, np.arange(len(nodes)), side="right") - 1
+            for place in range(len(cp)):
                 if job.stopped:
                     return
-                kept = surviving(nodes, nodes["complexity"] <= limit)
-                ends = positions_among(nodes["number"][kept], nodes["number"][reached])
-                values[rows, place] = fitted[kept][ends, :width]
+                is_weak = nodes["complexity"] <= thresholds[tree_of_node, place]
+                values[rows, place] = fitted[_stops(nodes, is_weak)[grower.ends[rows]], :width]
 
     with problem.job("xpred", folds.size) as job:
-        grower = Grower(problem, job)
-        validation = Validation(grower, folds)
-        grown = job.map(validation.grow, validation.plans)
+        grower = Grower(problem, folds, job)
+        validation = Validation(grower)
+        batches = job.map(grower.grow, validation.batches)
         job.run(fill_in)
     names = pd.Index(format_numbers(cp, missing="NaN"), name="cp")
     if width > 1:
@@ -99,3 +103,11 @@ def cross_validated(
         )
         names = pd.MultiIndex.from_product([names, ["yval", *more]])
     return pd.DataFrame(values.reshape(len(index), -1), index, names)
+
+
+def _stops(nodes: Records, is_weak: Bools) -> Ints:
+    """For each node, the highest weak one above it, or else itself. A root is its own parent."""
+    stops, parents = np.arange(len(nodes)), nodes["parent"]
+    while (rises := is_weak[parents[stops]] & (parents[stops] != stops)).any():
+        stops[rises] = parents[stops[rises]]
+    return stops

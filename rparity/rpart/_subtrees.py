@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rparity._core.runtime.threads import thread_count
-from rparity._core.values.arrays import Ints
-from rparity.rpart._grower import Branch, Grower, Grown
+from rparity.rpart._grower import Grower, Grown, Plan
 from rparity.rpart._kernels import growth
 from rparity.rpart._kernels.layout import NOISE, Store
 
-WORK_FOR_PARTS = 400_000
 _PARTS_PER_THREAD = 2
 
 _right_budget: Any = growth.right_budget.py_func  # type: ignore[attr-defined]
@@ -27,30 +25,31 @@ class _Part(NamedTuple):
     grown: Grown
     budget: float
     passed: tuple[float, int]  # the risk and the splits that a subtree passes up
-    branches: tuple[Branch, ...]
+    branches: tuple[Plan, ...]
 
 
-def grown_in_parts(grower: Grower) -> tuple[Grown, Ints] | None:
-    """As `grower.grow_whole`, or None where the subtrees did depend on each other."""
-    places, alpha, parts = grower.new_places(), grower.alpha, dict[int, _Part]()
-    most_rows = grower.root.rows / (_PARTS_PER_THREAD * thread_count())
+def grown_in_parts(grower: Grower) -> Grown | None:
+    """As `grower.grow` for the whole tree, or None where the subtrees did depend on each other."""
+    places, alpha, parts = grower.new_places(), grower.whole.alpha, dict[int, _Part]()
+    most_rows = grower.rows / (_PARTS_PER_THREAD * thread_count())
 
-    def grow(branch: Branch) -> None:
+    def grow(branch: Plan) -> None:
         work, stops_early = grower.work_in(places), branch.rows > most_rows
-        grower.set_rules(work, alpha, stops_early=stops_early)
         largest = parts[branch.number >> 1].grown.largest if branch.number > 1 else 0.0
-        grown, step = grower.grow(work, branch, largest), work.path.view(np.recarray)[1]
+        grown = grower.grow_in(work, [branch], largest, stops_early=stops_early)
+        step = work.path.view(np.recarray)[1]
         number, start, risks = branch.number, branch.start, grown.store.nodes["risk"]
-        branches: tuple[Branch, ...] = ()
+        branches: tuple[Plan, ...] = ()
         if stops_early and len(risks) > 1:
             guess = _right_budget(risks[0], step.budget, (0.0, risks[1], risks[1], 0))
-            branches = (
-                Branch(2 * number, start, step.left_rows, step.budget - alpha),
-                Branch(2 * number + 1, start + step.left_rows, step.right_rows, guess - alpha),
+            left = branch._replace(
+                number=2 * number, rows=step.left_rows, budget=step.budget - alpha
             )
+            right = left._replace(number=2 * number + 1, rows=step.right_rows, budget=guess - alpha)
+            branches = left, right._replace(start=start + left.rows)
         parts[number] = _Part(grown, step.budget, (step.risk, step.splits), branches)
 
-    waiting = [grower.root]
+    waiting = [grower.whole]
     while waiting:
         waiting.sort(key=lambda branch: -branch.rows)
         count = sum(branch.rows > most_rows for branch in waiting) or len(waiting)
@@ -60,7 +59,7 @@ def grown_in_parts(grower: Grower) -> tuple[Grown, Ints] | None:
     largest = max(part.grown.largest for part in parts.values())
     smallest_used = min(part.grown.smallest_used for part in parts.values())
     whole = _subtree(parts, 1, alpha) if smallest_used > largest * NOISE else None
-    return None if whole is None else (Grown(whole[0], largest, smallest_used), places.reached)
+    return None if whole is None else Grown(whole[0], parts[1].grown.roots, largest, smallest_used)
 
 
 def _subtree(

@@ -116,12 +116,13 @@ def _draw_from_small_pool(stream: Stream, n: int, count: int) -> Ints:
     with stream.lock:
         # An attempt takes one uniform, so asking for one for each item left never draws too many.
         while wanted := count - len(drawn):
-            for uniform in stream.uniforms(wanted).tolist():
-                index = int(n * uniform) if rounding else int(65536 * uniform) & mask
+            uniforms = stream.uniforms(wanted)
+            for draw in (uniforms if rounding else (65536 * uniforms).astype(int)).tolist():
+                index = int(n * draw) if rounding else draw & mask
                 if index < n:
                     n -= 1
                     drawn.append(pool[index])
                     pool[index] = pool[n]
-                    if n == (mask + 1) >> 1:
+                    if n + n == mask + 1:
                         mask >>= 1
     return np.array(drawn, dtype=np.int64)

@@ -1,6 +1,7 @@
 """The errors of held-out rows, at every size of tree."""
 
 import math
+from typing import NamedTuple
 
 from rparity._core.runtime.job import STOP
 from rparity._core.runtime.kernel import helper, lean_kernel
@@ -8,46 +9,51 @@ from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.layout import ANOVA, POISSON, Records, Response
 from rparity.rpart._kernels.pointers import after, at, bare
 
-# The lines of a table that has a column for each row of the table of complexities.
-SUMS, SQUARES, LATEST, THRESHOLDS = range(4)
+
+class Scoring(NamedTuple):
+    """What all folds share. The last three have an item for each size of tree."""
+
+    response: Response
+    square_roots: bool
+    folds: Ints  # by row
+    ends: Ints
+    signals: Ints
+    sums: Floats
+    squares: Floats
+    latest: Floats
 
 
 @lean_kernel
 def add_errors(
-    target: Response,
-    square_roots: bool,
-    tree: Records,
-    values: Floats,
-    held_out: Ints,
-    table: Floats,
-    signals: Ints,
+    arrays: Scoring, first_fold: int, trees: Records, values: Floats, thresholds: Floats
 ) -> None:
-    """Add the errors of rows to the `table`, whose thresholds descend.
-
-    `held_out` has the rows in one line, and the nodes where they end in another.
-    """
-    response, nodes, sizes, count = bare(target), bare(tree), table.shape[1], held_out.shape[1]
-    sums, squares = after(bare(table), SUMS * sizes), after(bare(table), SQUARES * sizes)
-    latest, thresholds = after(bare(table), LATEST * sizes), after(bare(table), THRESHOLDS * sizes)
-    for turn in range(count):
-        if bare(signals)[STOP]:
-            return
-        row, position, later = bare(held_out)[turn], int(bare(held_out)[count + turn]), sizes
-        if at(nodes, position).right:
-            # Where a row is stuck, R charges it the error of the last row that was not.
-            later = _first_below(thresholds, later, at(nodes, position).complexity)
-        while later:
-            parent = at(nodes, position).parent
-            first = _first_below(thresholds, later, at(nodes, parent).complexity) if position else 0
-            fitted = bare(values)[position * values.shape[1]]
-            error = _error(response, len(target.loss), square_roots, row, fitted)
-            for size in range(first, later):
-                latest[size] = error
-            position, later = parent, first
-        weight = response.weights[row]
-        for size in range(sizes):
-            sums[size] += latest[size] * weight
-            squares[size] += latest[size] * latest[size] * weight
+    """Add the errors of some folds, of which each has a line of descending `thresholds`."""
+    scoring, nodes, (folds, sizes) = bare(arrays), bare(trees), thresholds.shape
+    for fold in range(folds):
+        limits = after(bare(thresholds), fold * sizes)
+        for row in range(len(arrays.folds)):
+            if scoring.folds[row] != first_fold + fold or scoring.signals[STOP]:
+                continue
+            position, later = scoring.ends[row], sizes
+            if at(nodes, position).right:
+                # Where a row is stuck, R charges it the error of the last row that was not.
+                later = _first_below(limits, later, at(nodes, position).complexity)
+            while later:
+                parent, first = at(nodes, position).parent, 0
+                if parent != position:
+                    first = _first_below(limits, later, at(nodes, parent).complexity)
+                fitted = bare(values)[position * values.shape[1]]
+                error = _error(
+                    scoring.response, len(arrays.response.loss), scoring.square_roots, row, fitted
+                )
+                for size in range(first, later):
+                    scoring.latest[size] = error
+                position, later = parent, first
+            weight = scoring.response.weights[row]
+            for size in range(sizes):
+                error = scoring.latest[size]
+                scoring.sums[size] += error * weight
+                scoring.squares[size] += error * error * weight
 
 
 @helper

@@ -2,12 +2,13 @@
 
 from rparity._core.runtime.job import DONE, STOP
 from rparity._core.runtime.kernel import helper, lean_kernel
-from rparity.rpart._kernels.layout import NOWHERE, Record, Store, Work
+from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Store, Work
 from rparity.rpart._kernels.orders import divide_places
 from rparity.rpart._kernels.pointers import after, at, bare
 from rparity.rpart._kernels.primaries import rank_primaries
+from rparity.rpart._kernels.routing import end_of
 from rparity.rpart._kernels.screening import prepare_screens
-from rparity.rpart._kernels.splitting import split_node
+from rparity.rpart._kernels.splitting import LARGEST_FINITE, split_node
 from rparity.rpart._kernels.summaries import summarise
 
 _NEW, _LEFT_GROWN, _RIGHT_GROWN = range(3)
@@ -18,16 +19,10 @@ Subtree = tuple[float, float, float, int]
 
 @lean_kernel
 def grow(arrays: Work, tree: Store) -> bool:
-    """Go on growing from the node of `path[1]`; returns False if `tree` has to be enlarged first.
-
-    A root takes those of all rows whose `sides` are left.
-    """
+    """Go on growing the trees of `plans`; returns False if `tree` has to be enlarged first."""
     work, store = bare(arrays), bare(tree)
-    progress, shape, top = work.progress, work.shape, at(work.path, 1)
-    if top.number == 1 and not progress.nodes:
-        divide_places(work, work.all_orders, top)
-        top.rows = top.left_rows
-    while _find_new_node(work, store) and not work.signals[STOP]:
+    progress, shape = work.progress, work.shape
+    while not work.signals[STOP] and (progress.depth or _start_tree(work)):
         if (
             (progress.nodes == len(tree.nodes))
             | (progress.splits + 2 * shape.predictors > len(tree.splits))
@@ -35,11 +30,41 @@ def grow(arrays: Work, tree: Store) -> bool:
         ):
             return False
         if not _grow_node(work, store):
-            return True
-    for position in range(1, progress.nodes):  # no node outlasts its parent
+            break
+        _climb(work, store)
+        if not progress.depth:
+            _finish_tree(work, store)
+    return True
+
+
+@helper
+def _start_tree(work: Work) -> bool:
+    progress, top = work.progress, at(work.path, 1)
+    if progress.trees == work.rules.trees:
+        return False
+    plan = at(work.plans, progress.trees)
+    progress.depth, progress.alpha, progress.prior_time = 1, plan.alpha, plan.prior_time
+    top.number, top.start, top.rows, top.budget = plan.number, plan.start, plan.rows, plan.budget
+    top.stage = _NEW
+    plan.root = at(work.path, 0).node = progress.nodes
+    if plan.number == 1:
+        for row in range(plan.rows):
+            work.places.sides[row] = LEFT * (work.folds[row] != plan.fold)
+        divide_places(work, work.all_orders, top)
+        top.rows = top.left_rows
+    return True
+
+
+@helper
+def _finish_tree(work: Work, store: Store) -> None:
+    plan, use = at(work.plans, work.progress.trees), work.rules.usesurrogate
+    work.progress.trees += 1
+    for position in range(plan.root, work.progress.nodes):  # no node outlasts its parent
         node = at(store.nodes, position)
         node.complexity = min(node.complexity, at(store.nodes, node.parent).complexity)
-    return True
+    for row in range(plan.rows * work.rules.only_routes):
+        if work.folds[row] == plan.fold:
+            work.ends[row] = end_of(row, plan.root, work.columns, store, use, LARGEST_FINITE, RIGHT)
 
 
 @helper
@@ -62,15 +87,15 @@ def _grow_node(work: Work, store: Store) -> bool:
         return False
     step.budget = min(node.risk, step.budget) if step.number > 1 else node.risk
     is_deep = step.number >> rules.maxdepth > 0
-    if (step.budget > rules.alpha) & (step.rows >= rules.minsplit) & (not is_deep):
+    if (step.budget > progress.alpha) & (step.rows >= rules.minsplit) & (not is_deep):
         prepare_screens(work, step, fitted, node.risk)
         held = rank_primaries(work, step, node.risk)
     if held:
         split_node(work, store, step, held)
         divide_places(work, work.places.orders, step)
-        _descend(work, step, step.start, step.left_rows, step.budget - rules.alpha)
+        _descend(work, step, step.start, step.left_rows, step.budget - progress.alpha)
     else:
-        node.complexity, step.risk, step.splits = rules.alpha, node.risk, 0
+        node.complexity, step.risk, step.splits = progress.alpha, node.risk, 0
         work.signals[DONE] += step.rows
         progress.depth -= 1
     return True
@@ -86,7 +111,7 @@ def _descend(work: Work, step: Record, start: int, rows: int, budget: float) -> 
 
 
 @helper
-def _find_new_node(work: Work, store: Store) -> bool:
+def _climb(work: Work, store: Store) -> None:
     """Go up past finished subtrees to the next node to grow, if there is one."""
     progress = work.progress
     while progress.depth and at(work.path, progress.depth).stage != _NEW:
@@ -95,7 +120,7 @@ def _find_new_node(work: Work, store: Store) -> bool:
         if step.stage == _LEFT_GROWN:
             node.right, step.left_risk, step.left_splits = progress.nodes, child.risk, child.splits
             subtree = left.complexity, left.risk, child.risk, child.splits
-            budget = right_budget(node.risk, step.budget, subtree) - work.rules.alpha
+            budget = right_budget(node.risk, step.budget, subtree) - progress.alpha
             _descend(work, step, step.start + step.left_rows, step.right_rows, budget)
             continue
         right = at(store.nodes, node.right)
@@ -104,13 +129,12 @@ def _find_new_node(work: Work, store: Store) -> bool:
             (left.complexity, left.risk, step.left_risk, step.left_splits),
             (right.complexity, right.risk, child.risk, child.splits),
         )
-        if node.complexity <= work.rules.alpha:
+        if node.complexity <= progress.alpha:
             step.risk, step.splits = node.risk, 0
             node.right = node.competitors = node.surrogates = 0
             progress.nodes, progress.splits = step.node + 1, node.first_split
             progress.levels = step.first_level
         progress.depth -= 1
-    return progress.depth > 0
 
 
 @helper

@@ -43,17 +43,19 @@ SPLIT = _record("column rows low_side first_level", "merit adjusted cut")
 # which a node's own sums run.
 SHAPE = _record(
     "all_rows predictors all_levels orders summing_order classes amounts values screens",
-    "least_cost",
+    "least_cost prior_events",
 )
 
-# The controls, as growth uses them. `alpha` is cp on the scale of the risk. A tree that
-# `only_routes` seeks surrogates only where it needs them. One that `stops_early` makes a single
-# split, and works out the left child's risk.
+# The controls, as growth uses them. The tree of a fold `only_routes`, and so seeks surrogates only
+# where it needs them. One that `stops_early` makes a single split, and sums up the left child.
 RULES = _record(
     "minsplit minbucket maxdepth primaries maxsurrogate usesurrogate surrogatestyle "
-    "only_routes stops_early",
-    "alpha",
+    "only_routes stops_early trees"
 )
+
+# A tree to grow: the `fold` that it leaves out, and the node from which it starts, whose position
+# in the store becomes `root`. `alpha` is cp on the scale of the risk.
+PLAN = _record("fold number start rows root", "budget alpha prior_time")
 
 # A node on the path that is being grown, and the `risk` and `splits` that its subtree passes up.
 STEP = _record(
@@ -61,8 +63,8 @@ STEP = _record(
     "budget risk left_risk",
 )
 
-# How far a tree has grown. An improvement is noise unless it exceeds a share of `largest`.
-PROGRESS = _record("depth nodes splits levels", "largest smallest_used")
+# How far growth has come. An improvement is noise unless it exceeds a share of `largest`.
+PROGRESS = _record("trees depth nodes splits levels", "largest smallest_used alpha prior_time")
 NOISE = 1e-10
 
 # A row of the node that is being split. For its `mass`, see `scores`.
@@ -90,12 +92,10 @@ class Response(NamedTuple):
     prior_ratios: Floats  # of each class, its prior over its share of the data
     altered_priors: Floats  # the same with the losses folded in
     loss: Floats
-    prior_events: float
-    prior_time: float
 
 
 class Store(NamedTuple):
-    """A tree."""
+    """A tree, or those of several folds in turn."""
 
     nodes: Records
     values: Floats  # for each node the mean; rate and events; or class, counts and prior weight
@@ -117,7 +117,6 @@ class Places(NamedTuple):
     prefixes: Ints
     halves: Ints  # the same memory, as a mass and an amount for each prefix
     bounds: Floats
-    reached: Ints  # by row: the number of the deepest node that it entered, even if that is undone
 
 
 class Work(NamedTuple):
@@ -127,8 +126,12 @@ class Work(NamedTuple):
     shape: Record
     columns: Records
     all_orders: Ints  # as `Places.orders` for all rows, so the first line counts from 0
+    folds: Ints  # by row
+    ends: Ints  # by row: the position of its node in the tree that leaves it out
+    reached: Ints  # by row: the number of the deepest node that it entered, even if that is undone
     signals: Ints
     places: Places
+    plans: Any
     rules: Record
     progress: Record
     path: Records  # from 1

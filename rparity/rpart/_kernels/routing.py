@@ -42,31 +42,30 @@ def surrogate_side(
     return NOWHERE, -1
 
 
-@lean_kernel
-def send_down(
-    predictors: Records,
-    tree: Store,
-    usesurrogate: int,
-    largest: float,
-    last_resort: Ints,
-    rows: Ints,
-) -> None:
-    """Replace each of `rows` by the position of the node where it ends.
-
-    `last_resort` has each node's side for a row that none of its splits can place.
-    """
-    columns, store, resorts, ends = bare(predictors), bare(tree), bare(last_resort), bare(rows)
-    for turn in range(len(rows)):
-        row, position = ends[turn], 0
-        while at(store.nodes, position).right:
-            node = at(store.nodes, position)
-            split = at(store.splits, node.first_split)
-            side = _side_of(split, columns, store.level_sides, row, largest)
-            if side == NOWHERE and usesurrogate > 0:
+@helper
+def end_of(
+    row: int, position: int, columns: Records, store: Store, use: int, largest: float, on_a_tie: int
+) -> int:
+    """The position of the node where a row ends, under `usesurrogate=use`."""
+    while at(store.nodes, position).right:
+        node = at(store.nodes, position)
+        side = _side_of(
+            at(store.splits, node.first_split), columns, store.level_sides, row, largest
+        )
+        if side == NOWHERE:
+            if use:
                 side = surrogate_side(node, columns, store, row, largest)[0]
-            if side == NOWHERE and usesurrogate == 2:
-                side = resorts[position]
+            if (side == NOWHERE) & (use == 2):
+                side = node.majority or on_a_tie
             if side == NOWHERE:
                 break
-            position = position + 1 if side == LEFT else node.right
-        ends[turn] = position
+        position = position + 1 if side == LEFT else node.right
+    return position
+
+
+@lean_kernel
+def send_down(predictors: Records, tree: Store, usesurrogate: int, first: int, ends: Ints) -> None:
+    """Fill in the `ends` of new rows, from the row `first` on."""
+    columns, store = bare(predictors), bare(tree)
+    for turn in range(len(ends)):
+        bare(ends)[turn] = end_of(first + turn, 0, columns, store, usesurrogate, math.inf, NOWHERE)

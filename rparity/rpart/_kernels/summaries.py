@@ -22,7 +22,7 @@ def summarise(work: Work, step: Record, fitted: Floats) -> tuple[float, float]:
         fitted[0] = amount / mass
         return mass, _squares(work, order, step.rows, fitted[0])
     if work.response.method == POISSON:
-        rate = (amount + work.response.prior_events) / (mass + work.response.prior_time)
+        rate = (amount + work.shape.prior_events) / (mass + work.progress.prior_time)
         fitted[0], fitted[1] = rate, amount
         return _weight_and_deviance(work, order, step.rows, rate)
     weight = prior_weight = 0.0
@@ -47,7 +47,7 @@ def _load_cases(work: Work, step: Record) -> None:
         elif response.method != ANOVA:
             case.mass = response.altered_priors[int(y)] * weight
         if keeps_rows:
-            places.reached[row] = number
+            work.reached[row] = number
 
 
 @helper
