@@ -54,6 +54,10 @@ def record_classes(module: str) -> dict[str, type]:
         base = _ModelRecord if name in MIGRATIONS else Record
         parent = collections.namedtuple(name, fields) if fields else base  # type: ignore[misc]
         classes[name] = type(name, (parent,), {"__module__": module})
+    if "SurvivalCurve" in classes:  # which predictions hold too, and whose fields are the same
+        from rparity._core.conditional.survival import SurvivalCurve
+
+        classes["SurvivalCurve"] = SurvivalCurve
     return classes
 
 
@@ -69,7 +73,8 @@ class _Conversion:
             return {key: self.of(item) for key, item in value.items()}
         if type(value) in (list, tuple):
             return type(value)(map(self.of, value))
-        if not type(value).__module__.startswith("rparity."):
+        module = type(value).__module__
+        if not module.startswith("rparity.") or module.startswith("rparity._core."):
             return value
         if id(value) not in self._done:
             self._done[id(value)] = self._converted(value)

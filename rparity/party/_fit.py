@@ -14,6 +14,8 @@ from rparity._core.conditional.data import (
     refuse_unsupported,
     training_data,
 )
+from rparity._core.conditional.nodes import packed
+from rparity._core.conditional.parts import parts_of
 from rparity._core.errors import (
     ArgumentError,
     DataError,
@@ -30,7 +32,7 @@ from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
 from rparity.party._call import PartyCall
-from rparity.party._classes import BinaryTree
+from rparity.party._classes import BinaryTree, PartyParameters
 from rparity.party._controls import TreeControl, ctree_control
 from rparity.party._grower import Grower
 
@@ -53,34 +55,56 @@ def ctree(
 ) -> BinaryTree:
     """Fit a conditional inference tree, as R's `party::ctree` does.
 
-    The response is numeric, logical, a factor, `Surv(time, event)`, or several joined by `+`.
-    Inputs may have missing values. `weights` are whole numbers, and `scores` gives a number for
-    each level of some ordered factors. The arguments of `ctree_control` are passed loose, or as
-    its result in `controls` (also spelt `control`).
+    The method is that of Hothorn, Hornik and Zeileis (2006), "Unbiased recursive partitioning",
+    Journal of Computational and Graphical Statistics 15, 651-674.
+
+    Args:
+        formula: The response is numeric, logical, a factor, `Surv(time, event)`, or several
+            joined by `+`. Inputs may have missing values.
+        data: A data frame.
+        subset: The rows to use, as an R expression or an array.
+        weights: Whole case weights, as an R expression or an array.
+        controls: The result of `ctree_control`.
+        control: Another name for `controls`, which it replaces.
+        scores: For some ordered factors, a number for each level.
+        env: Values that the formula names and the data lack.
+        loose: The arguments of `ctree_control`.
+
+    Returns:
+        The tree.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> from rparity.party import ctree
+        >>> ctree("Species ~ .", datasets.iris(), maxdepth=1).rules()
+        2: Petal.Length <= 1.9
+        3: Petal.Length > 1.9
     """
     refuse_unsupported(loose, ("xtrafo", "ytrafo"))
-    if controls is not None and control is not None:
-        raise ArgumentError("controls and control are two names for one argument; give one.")
-    given = control if controls is None else controls
+    given = controls if control is None else control
     chosen = resolve_control(ctree, ctree_control, TreeControl, given, loose)
     request = _with_all_weights(Request.of(formula, data, weights=weights, subset=subset, env=env))
-    frame, of_levels = _frame(request), level_scores(scores)
-    refuse_missing_response(frame, "Drop those rows, for instance with subset='!is.na(y)'.")
-    training = training_data(frame, frame.variables, of_levels, as_party=True)
-    _check(frame, training, chosen, of_levels)
+    of_levels = level_scores(scores)
+    frame, training = prepared(request, of_levels, chosen)
     with held_stream() as draws:
-        grower = Grower(training, chosen)
-        nodes, fitted = grower.grow()
-    call = replace(PartyCall.of(request, frame, chosen, of_levels), draws=draws)
-    return BinaryTree._of(
-        call,
-        frame,
-        training,
-        _nodes=nodes,
-        _fitted=fitted,
-        _estimated=grower.estimated,
-        _control=chosen,
-    )
+        nodes, fitted = Grower(training, chosen).grow()
+        tree = packed(nodes, len(training.inputs))
+    call = PartyCall.of(request, frame, chosen, of_levels)
+    call = replace(call, draws=draws, made_factors=frame.made_factors)
+    fields, *rows = parts_of(frame, training, fitted)
+    parameters = PartyParameters(tree=tree, control=chosen, scores=of_levels, **fields)
+    return BinaryTree(call, parameters, *rows)
+
+
+def prepared(
+    request: Request, scores: dict[str, Floats], control: TreeControl
+) -> tuple[ModelFrame, Training]:
+    """The variables of a fit, checked, and the arrays on which its trees grow."""
+    frame = _frame(request)
+    refuse_missing_response(frame, "Drop those rows, for instance with subset='!is.na(y)'.")
+    training = training_data(frame, frame.variables, scores, as_party=True)
+    _check(frame, training, control, scores)
+    return frame, training
 
 
 def _frame(request: Request) -> ModelFrame:

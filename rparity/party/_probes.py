@@ -5,7 +5,7 @@ import numpy as np
 from rparity._core.conditional.nodes import Cut, Split
 from rparity._core.conditional.probes import criteria, joined, statistics
 from rparity._core.model.probe import Probe, exact, labels, next_draw, numbers, text
-from rparity.party import BinaryTree
+from rparity.party._classes import BinaryTree
 
 _SPLIT = "c(s[[1]], s[[3]], if (s[[2]]) s[[5]])"
 
@@ -14,8 +14,8 @@ def probes(model: BinaryTree) -> list[Probe]:
     """The splits and tests of every node, the predictions and the printed tree."""
     data, nodes = model._call.request.data, model._nodes
     tests = [model._tests(position) for position in range(len(nodes))]
-    found = [
-        text("print", "print(m)", lambda: model, ignored=r"criterion = \S+" * model._estimated),
+    return [
+        text("print", "print(m)", lambda: model),
         exact(
             "splits",
             _of_nodes(f"if (!n$terminal) {{ s <- n$psplit; {_SPLIT} }}"),
@@ -37,18 +37,17 @@ def probes(model: BinaryTree) -> list[Probe]:
             "criteria",
             _of_nodes("n$criterion$criterion"),
             lambda: joined([t.criterion for t in tests]),
-            model,
         ),
         exact("where", "where(m)", model.where),
         exact("nodes of the data", "where(m, newdata = data)", lambda: model.where(data)),
         *_predictions(model),
+        next_draw(model._call),
     ]
-    return found if model._estimated else [*found, next_draw(model._call)]
 
 
 def _predictions(model: BinaryTree) -> list[Probe]:
-    response = model._responses[0].vector
-    if len(model._responses) > 1:
+    response = model._parameters.responses[0].type
+    if len(model._outcomes) > 1:
         return [numbers("predictions", "do.call(rbind, predict(m))", model.predict)]
     if not response.is_factor:
         return [numbers("predictions", "predict(m)", model.predict)]

@@ -1,7 +1,19 @@
 """R's package partykit: conditional inference trees."""
 
+from rparity._core.conditional.outcomes import EmpiricalDistribution
+from rparity._core.conditional.survival import SurvivalCurve
 from rparity.partykit._classes import ConstParty
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._fit import ctree
+from rparity.partykit._nodes import PartyNode, PartySplit
 
-__all__ = ["ConstParty", "CtreeControl", "ctree", "ctree_control"]
+__all__ = [
+    "ConstParty",
+    "CtreeControl",
+    "EmpiricalDistribution",
+    "PartyNode",
+    "PartySplit",
+    "SurvivalCurve",
+    "ctree",
+    "ctree_control",
+]

@@ -1,51 +1,138 @@
 """partykit's `ctree_control`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from rparity._core.arguments import choice, flag, number, strict, truncated
-from rparity._core.conditional.data import refuse_unsupported
+from rparity._core.arguments import choice, flag, number, refuse_unknown, truncated
+from rparity._core.conditional.arguments import TESTTYPES, first_choice
 from rparity._core.errors import ArgumentError
-from rparity._core.model.control import Control
+from rparity._core.formula.quote import call_of
+from rparity._core.model.control import Control, control_function, setting
 
 _STATISTICS = ("quadratic", "maximum")
-_TESTTYPES = ("Bonferroni", "MonteCarlo", "Univariate", "Teststatistic")
+_PARGS = {"maxpts": 25_000, "abseps": 0.001, "releps": 0.0}
 
 
-@dataclass(frozen=True)
+def _testtype(name: str, value: str | Sequence[str]) -> str | tuple[str, str]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        return first_choice(name, value, TESTTYPES)
+    if {choice(name, item, TESTTYPES) for item in value} != {"Bonferroni", "MonteCarlo"}:
+        raise ArgumentError(
+            f"testtype must be one name, or ['Bonferroni', 'MonteCarlo'], not {value!r}."
+        )
+    return "Bonferroni", "MonteCarlo"
+
+
+def _pargs(name: str, value: Any) -> tuple[int, float, float]:
+    if isinstance(value, tuple) and len(value) == len(_PARGS):
+        value = dict(zip(_PARGS, value, strict=True))
+    if not isinstance(value, Mapping | None):
+        raise ArgumentError(f"pargs must be a dict such as {_PARGS}, not {value!r}.")
+    refuse_unknown("GenzBretz", value or {}, _PARGS)
+    given = {**_PARGS, **(value or {})}
+    points = truncated("maxpts", given["maxpts"], 1, _PARGS["maxpts"])
+    return points, number("abseps", given["abseps"], 0), number("releps", given["releps"], 0)
+
+
+def _default_only(name: str, value: Any, *defaults: Any) -> Any:
+    given = value if name == "nmax" and isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str | float | int) and item in defaults for item in given):
+        raise ArgumentError(f"rparity does not support {name}={value!r:.40}; leave it out.")
+    return defaults[0]
+
+
+@dataclass(frozen=True, kw_only=True)
 class CtreeControl(Control):
-    """The controls of partykit's `ctree`. Make them with `ctree_control`."""
+    """The controls of partykit's `ctree`, as R's `ctree_control`.
+
+    Args:
+        teststat: The test of an input: "quadratic" or "maximum".
+        splitstat: The same for the choice of a cut.
+        splittest: Test an input by the statistic of its best split.
+        testtype: "Bonferroni", "MonteCarlo", the list of both, "Univariate" or "Teststatistic".
+        pargs: The `maxpts`, `abseps` and `releps` of R's `GenzBretz`, as a dict: how closely
+            maximum-type p-values are integrated. `maxpts` is at most 25,000.
+        nmax: Supported at its default only.
+        alpha: The significance level of a split.
+        mincriterion: What 1 - p, or the statistic, must exceed; by default 1 - `alpha`.
+        logmincriterion: The same as a logarithm.
+        minsplit: The least weight of a node that is split.
+        minbucket: The least weight of a child.
+        minprob: The least share of its parent's weight in a child.
+        stump: Make at most one split.
+        maxvar: The most inputs that the tree may split on.
+        lookahead: As in R, this rejects every split of a ctree.
+        MIA: Treat a missing value as a value of its own in a split.
+        nresample: The number of permutations under "MonteCarlo".
+        tol: The variance below which an input is not tested.
+        maxsurrogate: The most surrogate splits.
+        numsurrogate: Use only numeric and ordered inputs as surrogates.
+        mtry: How many inputs are drawn in each node.
+        maxdepth: The most splits on a path; 0 keeps the root only.
+        multiway: Give each level of a factor its own child.
+        splittry: How many inputs are tried until one has a split.
+        intersplit: Cut midway between two values.
+        majority: Send rows that no split places to the largest child, and not at random.
+        caseweights: Supported at its default only.
+        applyfun: Supported at its default only.
+        cores: Supported at its default only.
+        saveinfo: Keep the tests of the nodes.
+        update: Supported at its default only.
+        splitflavour: Supported at its default only.
+
+    Returns:
+        The checked controls.
+
+    Examples:
+        >>> from rparity.partykit import ctree_control
+        >>> ctree_control(teststat="max", alpha=0.01).teststat
+        'maximum'
+    """
 
     engine: ClassVar[str] = "partykit"
     _r_function: ClassVar[str] = "ctree_control"
 
-    teststat: str = "quadratic"
-    splitstat: str = "quadratic"
-    splittest: bool = False
-    testtype: str | tuple[str, str] = "Bonferroni"
-    alpha: float = 0.05
-    mincriterion: float | None = None
-    logmincriterion: float | None = None
-    minsplit: float = 20
-    minbucket: float = 7
-    minprob: float = 0.01
-    stump: bool = False
-    maxvar: float = math.inf
-    lookahead: bool = False
-    MIA: bool = False
-    nresample: int = 9999
-    tol: float = 2.0**-26
-    maxsurrogate: int = 0
-    numsurrogate: bool = False
-    mtry: float = math.inf
-    maxdepth: float = math.inf
-    multiway: bool = False
-    splittry: int = 2
-    intersplit: bool = False
-    majority: bool = False
-    saveinfo: bool = True
+    teststat: str = setting("quadratic", first_choice, _STATISTICS)
+    splitstat: str = setting("quadratic", first_choice, _STATISTICS)
+    splittest: bool = setting(False, flag)
+    testtype: str | tuple[str, str] = setting("Bonferroni", _testtype)
+    pargs: tuple[int, float, float] = setting(_pargs("pargs", None), _pargs)
+    nmax: float = setting(math.inf, _default_only, math.inf)
+    alpha: float = setting(0.05, number, 0, 1)
+    mincriterion: float | None = setting(None, number, 0)
+    logmincriterion: float | None = setting(None, number)
+    minsplit: float = setting(20, number, 0)
+    minbucket: float = setting(7, number, 0, 2**31 - 1)
+    minprob: float = setting(0.01, number, 0, 1)
+    stump: bool = setting(False, flag)
+    maxvar: float = setting(math.inf, number, 1)
+    lookahead: bool = setting(False, flag)
+    MIA: bool = setting(False, flag)
+    nresample: int = setting(9999, truncated, 1)
+    tol: float = setting(2.0**-26, number, 0)
+    maxsurrogate: int = setting(0, truncated, 0)
+    numsurrogate: bool = setting(False, flag)
+    mtry: float = setting(math.inf, number, 1)
+    maxdepth: float = setting(math.inf, number, 0)
+    multiway: bool = setting(False, flag)
+    splittry: int = setting(2, truncated, 1)
+    intersplit: bool = setting(False, flag)
+    majority: bool = setting(False, flag)
+    caseweights: bool = setting(True, _default_only, True)
+    applyfun: None = setting(None, _default_only)
+    cores: int | None = setting(None, _default_only, None, 1)
+    saveinfo: bool = setting(True, flag)
+    update: bool | None = setting(None, _default_only, None, False)
+    splitflavour: str = setting("ctree", _default_only, "ctree")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.multiway and self.maxsurrogate:
+            raise ArgumentError("multiway=True cannot be combined with maxsurrogate; drop one.")
+        if self.splittest and self.testtype in ("Bonferroni", "Univariate"):
+            raise ArgumentError("splittest=True needs testtype='MonteCarlo' or 'Teststatistic'.")
 
     @property
     def _threshold(self) -> float:
@@ -58,107 +145,11 @@ class CtreeControl(Control):
     def _has_testtype(self, name: str) -> bool:
         return name == self.testtype or (isinstance(self.testtype, tuple) and name in self.testtype)
 
-
-@strict
-def ctree_control(
-    *,
-    teststat: str = "quadratic",
-    splitstat: str = "quadratic",
-    splittest: bool = False,
-    testtype: str | Sequence[str] = "Bonferroni",
-    pargs: Any = None,
-    nmax: float = math.inf,
-    alpha: float = 0.05,
-    mincriterion: float | None = None,
-    logmincriterion: float | None = None,
-    minsplit: float = 20,
-    minbucket: float = 7,
-    minprob: float = 0.01,
-    stump: bool = False,
-    maxvar: float = math.inf,
-    lookahead: bool = False,
-    MIA: bool = False,
-    nresample: int = 9999,
-    tol: float = 2.0**-26,
-    maxsurrogate: int = 0,
-    numsurrogate: bool = False,
-    mtry: float = math.inf,
-    maxdepth: float = math.inf,
-    multiway: bool = False,
-    splittry: int = 2,
-    intersplit: bool = False,
-    majority: bool = False,
-    caseweights: bool = True,
-    applyfun: Any = None,
-    cores: int | None = None,
-    saveinfo: bool = True,
-    update: bool | None = None,
-    splitflavour: str = "ctree",
-) -> CtreeControl:
-    """The controls of partykit's `ctree`, with R's defaults.
-
-    `mincriterion` is 1 - `alpha` and `logmincriterion` its logarithm, unless they are given.
-    `testtype` may be the pair ["Bonferroni", "MonteCarlo"]. `maxdepth=0` keeps the root only.
-    `pargs`, `nmax`, `caseweights`, `applyfun`, `cores`, `update` and `splitflavour` are supported
-    at their defaults only.
-    """
-    departures = {
-        "pargs": pargs,
-        "nmax": None if isinstance(nmax, float) and nmax == math.inf else nmax,
-        "caseweights=False": None if flag("caseweights", caseweights) else False,
-        "applyfun": applyfun,
-        "cores": cores,
-        "update=True": update or None,
-        f"splitflavour={splitflavour!r}": None if splitflavour == "ctree" else splitflavour,
-    }
-    refuse_unsupported(departures, departures)
-    control = CtreeControl(
-        teststat=choice("teststat", teststat, _STATISTICS),
-        splitstat=choice("splitstat", splitstat, _STATISTICS),
-        splittest=flag("splittest", splittest),
-        testtype=_testtype(testtype),
-        alpha=number("alpha", alpha, 0, 1),
-        mincriterion=None if mincriterion is None else number("mincriterion", mincriterion, 0),
-        logmincriterion=None
-        if logmincriterion is None
-        else number("logmincriterion", logmincriterion),
-        minsplit=number("minsplit", minsplit, 0),
-        minbucket=number("minbucket", minbucket, 0, 2**31 - 1),
-        minprob=number("minprob", minprob, 0, 1),
-        stump=flag("stump", stump),
-        maxvar=number("maxvar", maxvar, 1),
-        lookahead=flag("lookahead", lookahead),
-        MIA=flag("MIA", MIA),
-        nresample=truncated("nresample", nresample, 1),
-        tol=number("tol", tol, 0),
-        maxsurrogate=truncated("maxsurrogate", maxsurrogate, 0),
-        numsurrogate=flag("numsurrogate", numsurrogate),
-        mtry=number("mtry", mtry, 1),
-        maxdepth=number("maxdepth", maxdepth, 0),
-        multiway=flag("multiway", multiway),
-        splittry=truncated("splittry", splittry, 1),
-        intersplit=flag("intersplit", intersplit),
-        majority=flag("majority", majority),
-        saveinfo=flag("saveinfo", saveinfo),
-    )
-    _check_together(control)
-    return control
+    def _r_arguments(self) -> dict[str, Any]:
+        given = super()._r_arguments()
+        if "pargs" in given:
+            given["pargs"] = call_of("GenzBretz", **dict(zip(_PARGS, self.pargs, strict=True)))
+        return given
 
 
-def _testtype(testtype: str | Sequence[str]) -> str | tuple[str, str]:
-    given = testtype if isinstance(testtype, list | tuple) else [testtype]
-    names = {choice("testtype", name, _TESTTYPES) for name in given}
-    if len(names) == 1:
-        return names.pop()
-    if names != {"Bonferroni", "MonteCarlo"}:
-        raise ArgumentError(
-            f"testtype must be one name, or ['Bonferroni', 'MonteCarlo'], not {testtype!r}."
-        )
-    return "Bonferroni", "MonteCarlo"
-
-
-def _check_together(control: CtreeControl) -> None:
-    if control.multiway and control.maxsurrogate:
-        raise ArgumentError("multiway=True cannot be combined with maxsurrogate; drop one.")
-    if control.splittest and control.testtype in ("Bonferroni", "Univariate"):
-        raise ArgumentError("splittest=True needs testtype='MonteCarlo' or 'Teststatistic'.")
+ctree_control = control_function(CtreeControl, "ctree_control")

@@ -7,11 +7,15 @@ import numpy as np
 
 from rparity._core.arguments import strict
 from rparity._core.conditional.data import (
+    Training,
     level_scores,
     refuse_missing_response,
     refuse_unsupported,
     training_data,
 )
+from rparity._core.conditional.nodes import packed
+from rparity._core.conditional.parts import parts_of
+from rparity._core.conditional.routing import partykit_nodes, split_columns
 from rparity._core.errors import (
     ArgumentError,
     DataError,
@@ -22,15 +26,14 @@ from rparity._core.errors import (
 )
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.request import Request
-from rparity._core.model.call import Call
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import held_stream
+from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.frames import row_label
-from rparity.partykit._classes import ConstParty
+from rparity.partykit._classes import ConstParty, PartykitCall, PartykitParameters
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._formula import frame_columns, input_labels, shown_formula
 from rparity.partykit._grower import Grower
-from rparity.partykit._routing import descend
 
 _ARGUMENT_ORDER = ("formula", "data", "subset", "weights", "na.action")
 
@@ -50,17 +53,60 @@ def ctree(
 ) -> ConstParty:
     """Fit a conditional inference tree, as R's `partykit::ctree` does.
 
-    The response is numeric, a factor, `Surv(time, event)`, or several joined by `+`. Inputs may
-    have missing values, which go to a child at random. A missing response is an error, unless
-    `na_action` says what to do: "na.pass" gives what R gives by default. `scores` gives a number
-    for each level of some ordered factors. The arguments of `ctree_control` are passed loose, or
-    as its result in `control`.
+    The method is that of Hothorn, Hornik and Zeileis (2006), "Unbiased recursive partitioning",
+    Journal of Computational and Graphical Statistics 15, 651-674.
+
+    Args:
+        formula: The response is numeric, a factor, `Surv(time, event)`, or several joined by `+`.
+            Inputs may have missing values, which go to a child at random.
+        data: A data frame.
+        subset: The rows to use, as an R expression or an array.
+        weights: Case weights, as an R expression or an array.
+        na_action: R's name for what becomes of incomplete rows. Without it a missing response is
+            an error; "na.pass" gives what R gives by default.
+        control: The result of `ctree_control`.
+        scores: For some ordered factors, a number for each level.
+        env: Values that the formula names and the data lack.
+        loose: The arguments of `ctree_control`.
+
+    Returns:
+        The tree.
+
+    Examples:
+        >>> from rparity import datasets
+        >>> from rparity.partykit import ctree
+        >>> ctree("Species ~ .", datasets.iris(), maxdepth=1).rules()
+        2: Petal.Length <= 1.9
+        3: Petal.Length > 1.9
     """
     refuse_unsupported(loose, ("offset", "cluster", "ytrafo", "converged", "doFit"))
     chosen = resolve_control(ctree, ctree_control, CtreeControl, control, loose)
     request = Request.of(
         formula, data, weights=weights, subset=subset, na_action=na_action, env=env
     )
+    of_levels = level_scores(scores)
+    frame, training, answered = prepared(request, of_levels, chosen)
+    labels = [variable.label for variable in training.inputs]
+    with held_stream() as draws:
+        nodes = Grower(training, chosen, frame_columns(frame, labels)).grow(answered)
+        tree = packed(nodes, len(labels))
+        # R sends all rows down the finished tree again, with new draws for missing values.
+        vectors = {j: variable.vector for j, variable in enumerate(training.inputs)}
+        fitted = partykit_nodes(tree, split_columns(vectors, len(labels), len(frame)))
+    arguments = {"control": chosen if chosen._r_arguments() else None, "scores": of_levels or None}
+    call = PartykitCall(
+        "partykit", "ctree", request, arguments, _ARGUMENT_ORDER, draws, frame.made_factors
+    )
+    fields, *rows = parts_of(frame, training, fitted)
+    shown = shown_formula(frame, request.formula)
+    fit = PartykitParameters(tree=tree, control=chosen, scores=of_levels, formula=shown, **fields)
+    return ConstParty(call, fit, *rows)
+
+
+def prepared(
+    request: Request, scores: dict[str, Floats], control: CtreeControl
+) -> tuple[ModelFrame, Training, Ints]:
+    """The variables of a fit, the arrays on which its trees grow, and the rows with a response."""
     frame = build_frame(
         request,
         "na.pass",
@@ -69,27 +115,9 @@ def ctree(
         several_responses=True,
         refuse_other_event_codes=True,
     )
-    answered = _rows_with_response(frame, request)
-    labels, of_levels = input_labels(frame), level_scores(scores)
-    _check(frame, labels, chosen)
-    training = training_data(frame, labels, of_levels, as_party=False)
-    arguments = {"control": chosen if chosen._r_arguments() else None, "scores": of_levels or None}
-    with held_stream() as draws:
-        grower = Grower(training, chosen, frame_columns(frame, labels))
-        nodes = grower.grow(answered)
-        # R sends all rows down the finished tree again, with new draws for missing values.
-        fitted = descend(nodes, training.columns, len(frame))
-    call = Call("partykit", "ctree", request, arguments, _ARGUMENT_ORDER, draws)
-    return ConstParty._of(
-        call,
-        frame,
-        training,
-        _nodes=nodes,
-        _fitted=fitted,
-        _estimated=grower.estimated,
-        _control=chosen,
-        _formula=shown_formula(frame, request.formula),
-    )
+    answered, labels = _rows_with_response(frame, request), input_labels(frame)
+    _check(frame, labels, control)
+    return frame, training_data(frame, labels, scores, as_party=False), answered
 
 
 def _rows_with_response(frame: ModelFrame, request: Request) -> np.ndarray:

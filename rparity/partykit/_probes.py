@@ -6,29 +6,28 @@ import pandas as pd
 from rparity._core.conditional.nodes import Cut, Split
 from rparity._core.conditional.probes import criteria, joined, statistics
 from rparity._core.model.probe import Probe, exact, labels, next_draw, numbers, text
-from rparity.partykit import ConstParty
+from rparity.partykit._classes import ConstParty
 
 _SPLITS = "c(list(n$split), n$surrogates)"
+_INDEX = "if (is.null(s$index)) 1:2 else s$index"
 _TESTS = "x <- n$info$criterion; x[{row}, order(match(colnames(x), names(m$data)))]"
 
 
 def probes(model: ConstParty) -> list[Probe]:
     """The splits and tests of every node, the predictions and the printed tree."""
-    rows = model._call.request.data.take(model._rows)
+    rows = model._call.request.data.take(model._required(model._training, "A comparison").rows)
     splits = [split for node in model._nodes for split in node.splits]
     return [
         text("print", "print(m)", lambda: model),
         labels(
             "split variables",
             _of_nodes(f"lapply({_SPLITS}, function(s) names(m$data)[s$varid])"),
-            lambda: [model._inputs[split.variable].name for split in splits],
+            lambda: [model._parameters.inputs[split.variable].name for split in splits],
         ),
         exact(
             "splits",
-            _of_nodes(
-                f"lapply({_SPLITS}, function(s) c(s$breaks, if (length(s)) s$index %||% 1:2))"
-            ),
-            lambda: joined([_numbers(split) for split in splits]),
+            _of_nodes(f"lapply({_SPLITS}, function(s) c(s$breaks, if (length(s)) {_INDEX}))"),
+            lambda: joined([_numbers(model, split) for split in splits]),
         ),
         numbers(
             "shares", _of_nodes("n$split$prob"), lambda: joined([n.shares for n in model._nodes])
@@ -38,7 +37,6 @@ def probes(model: ConstParty) -> list[Probe]:
             "p-values",
             _of_nodes(_TESTS.format(row='"p.value"')),
             lambda: _tests(model, "p.value"),
-            model,
         ),
         exact("fitted nodes", 'predict(m, type = "node")', model.where),
         exact("nodes of the data", 'predict(m, m$data, type = "node")', lambda: model.where(rows)),
@@ -48,9 +46,9 @@ def probes(model: ConstParty) -> list[Probe]:
 
 
 def _predictions(model: ConstParty) -> list[Probe]:
-    if len(model._responses) > 1:
+    if len(model._outcomes) > 1:
         return [numbers("predictions", "data.matrix(predict(m))", lambda: _as_numbers(model))]
-    if not model._responses[0].vector.is_factor:
+    if not model._outcomes[0].type.is_factor:
         return [numbers("predictions", "predict(m)", model.predict)]
     return [
         labels("predictions", "predict(m)", model.predict),
@@ -73,8 +71,8 @@ def _tests(model: ConstParty, row: str) -> np.ndarray:
     return joined([table.loc[row] for table in tables if table is not None])
 
 
-def _numbers(split: Split) -> np.ndarray:
+def _numbers(model: ConstParty, split: Split) -> np.ndarray:
     """The cut and the children of its two sides, or the child of each level."""
     if isinstance(split, Cut):
-        return np.array([split.value, 1 + split.low_child, 2 - split.low_child])
+        return np.array([model._written_cut(split), 1 + split.low_child, 2 - split.low_child])
     return np.where(split.present, split.child_of_level + 1, np.nan)

@@ -1,15 +1,15 @@
-"""A tree as a list of nodes in preorder; a node's number is its position plus one."""
+"""A grown tree as a list of nodes in preorder, which is easier to read and to edit."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from rparity._core.conditional.grown import NO_CHILD, STATISTIC, GrownTree
 from rparity._core.runtime.job import Job
 from rparity._core.values.arrays import Bools, Floats, Ints
-
-NO_CHILD = -1
 
 Columns = Sequence[np.ndarray] | dict[int, np.ndarray]
 
@@ -78,7 +78,7 @@ def grow(
         while waiting:
             rows, parent = waiting.pop()
             node, children = expand(rows, 0 if parent is None else nodes[parent].depth + 1)
-            _attach(nodes, node, parent)
+            attach(nodes, node, parent)
             if children is None:
                 leaves.append((len(nodes) - 1, rows))
                 job.advance(len(rows))
@@ -99,28 +99,82 @@ def place(splits: Sequence[Split], columns: Columns, rows: Ints) -> Ints:
     return children
 
 
-def subtree_end(nodes: list[Node], position: int) -> int:
-    """The position after the last descendant of a node."""
-    while nodes[position].children:
-        position = nodes[position].children[-1]
-    return position + 1
+def packed(nodes: Sequence[Node], inputs: int, root_share: float = 1.0) -> GrownTree:
+    """The flat arrays of nodes that know their parents."""
+    size, share = np.ones(len(nodes), np.int64), np.full(len(nodes), root_share)
+    best, tests = np.full(len(nodes), np.nan), np.full((len(nodes), 3, inputs), np.nan)
+    for position, node in reversed(list(enumerate(nodes))):
+        size[position] += size[node.children].sum()
+        share[node.children] = node.shares
+        if node.tests is not None:
+            tests[position], best[position] = node.tests[:3], node.tests.best
+    splits = [split for node in nodes for split in node.splits]
+    cuts = [s if isinstance(s, Cut) else Cut(s.variable, math.nan) for s in splits]
+    partitions = [split for split in splits if isinstance(split, Partition)]
+    levels = [0 if isinstance(split, Cut) else len(split.present) for split in splits]
+    return GrownTree(
+        size,
+        np.cumsum([0, *(len(node.splits) for node in nodes)], dtype=np.int64),
+        share,
+        best,
+        tests,
+        np.array([cut.variable for cut in cuts], np.int64),
+        np.array([cut.value for cut in cuts], float),
+        np.array([cut.low_child for cut in cuts], np.int64),
+        np.cumsum([0, *levels], dtype=np.int64),
+        np.hstack([[], *(split.child_of_level for split in partitions)]).astype(np.int64),
+        np.hstack([[], *(split.present for split in partitions)]).astype(bool),
+    )
 
 
-def pruned(nodes: list[Node], new_leaves: set[int]) -> tuple[list[Node], Ints]:
-    """The tree without the descendants of `new_leaves`, and where each old node now lies."""
-    kept: list[Node] = []
-    moved, position = np.empty(len(nodes), dtype=np.int64), 0
-    while position < len(nodes):
-        node, is_cut = nodes[position], position in new_leaves
-        end = subtree_end(nodes, position) if is_cut else position + 1
-        moved[position:end] = len(kept)
-        copy = Node(node.tests) if is_cut else replace(node, children=[])
-        _attach(kept, copy, None if node.parent is None else int(moved[node.parent]))
-        position = end
-    return kept, moved
+def unpacked(tree: GrownTree) -> list[Node]:
+    """The nodes of flat arrays."""
+    splits: list[Split] = []
+    for split, variable in enumerate(tree.variable.tolist()):
+        levels = slice(*tree.first_level[split : split + 2])
+        if levels.start < levels.stop:
+            splits.append(Partition(variable, tree.child_of_level[levels], tree.present[levels]))
+        else:
+            splits.append(Cut(variable, float(tree.cut[split]), int(tree.low_child[split])))
+    nodes: list[Node] = []
+    parents: dict[int, int] = {}
+    is_tested = ~np.isnan(tree.tests[:, STATISTIC]).all(axis=1)
+    for position, (statistic, p_value, criterion) in enumerate(tree.tests):
+        tests = Tests(statistic, p_value, criterion, float(tree.best[position]))
+        own, children = slice(*tree.first_split[position : position + 2]), tree.children(position)
+        shares = tuple(tree.share[children].tolist())
+        parents.update(dict.fromkeys(children, position))
+        node = Node(tests if is_tested[position] else None, tuple(splits[own]), shares)
+        attach(nodes, node, parents.get(position))
+    return nodes
 
 
-def _attach(nodes: list[Node], node: Node, parent: int | None) -> None:
+def pruned(tree: GrownTree, new_leaves: Iterable[int]) -> tuple[GrownTree, Ints]:
+    """The tree without the descendants of `new_leaves`, and the old positions of its nodes."""
+    is_kept, is_cut = np.ones(len(tree.size), bool), np.zeros(len(tree.size), bool)
+    for leaf in new_leaves:
+        is_kept[leaf + 1 : leaf + tree.size[leaf]], is_cut[leaf] = False, True
+    kept, before = np.flatnonzero(is_kept), np.append(0, np.cumsum(is_kept))
+    split_counts, level_counts = np.diff(tree.first_split), np.diff(tree.first_level)
+    splits = np.repeat(is_kept & ~is_cut, split_counts)
+    levels = np.repeat(splits, level_counts)
+    return GrownTree(
+        before[kept + tree.size[kept]] - before[kept],
+        np.append(0, np.cumsum((split_counts * ~is_cut)[kept])),
+        tree.share[kept],
+        tree.best[kept],
+        tree.tests[kept],
+        tree.variable[splits],
+        tree.cut[splits],
+        tree.low_child[splits],
+        np.append(0, np.cumsum(level_counts[splits])),
+        tree.child_of_level[levels],
+        tree.present[levels],
+    ), kept
+
+
+def attach(nodes: list[Node], node: Node, parent: int | None) -> None:
+    """Append a node as the next child of its parent."""
     if parent is not None:
         node.parent, node.depth = parent, nodes[parent].depth + 1
         nodes[parent].children.append(len(nodes))

@@ -1,5 +1,6 @@
 """What the training rows of each node say about one response."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rparity._core.conditional.data import Variable
-from rparity._core.conditional.survival import SurvivalCurve, kaplan_meier
+from rparity._core.conditional.parts import Column, Observed, Summary
+from rparity._core.conditional.survival import SurvivalCurve, kaplan_meier, pooled
 from rparity._core.errors import ArgumentError
-from rparity._core.trees.view import Bars, BoxPlot, Curve, Panel
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.model.model import Model
+from rparity._core.trees.picture import Bars, BoxPlot, Curve, Panel
+from rparity._core.values.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,23 +43,63 @@ class EmpiricalDistribution:
         return np.where(below == above, below, (1 - places % 1) * below + places % 1 * above)
 
 
-class Outcome:
-    """One response, summarised for any node on demand."""
+class Members:
+    """The training rows of each node, as far as the model still has them."""
 
     def __init__(
-        self,
-        variable: Variable,
-        weights: Floats,
-        rows_of: Callable[[int], Ints],
-        add_up: Callable[[Floats], float],
+        self, sizes: Ints, observed: Observed | None, add_up: Callable[[Floats], float]
     ) -> None:
-        self.name, self.vector = variable.name, variable.vector
-        self._known = ~variable.vector.missing()
-        self._weights, self._rows_of, self._add_up = weights, rows_of, add_up
+        self.sizes, self._observed, self.add_up = sizes, observed, add_up
+
+    def observed(self, wanted: str = "This") -> Observed:
+        """All rows."""
+        return Model._required(self._observed, wanted)
+
+    def rows(self, node: int) -> Ints:
+        """Those of a node, in the data's order."""
+        order, starts = self._by_leaf
+        rows = order[starts[node] : starts[node + self.sizes[node]]]
+        return rows if self.sizes[node] == 1 else np.sort(rows)
+
+    def weight(self, node: int) -> float:
+        """The sum of a node's weights."""
+        return self.add_up(self.observed().weights[self.rows(node)])
+
+    @functools.cached_property
+    def _by_leaf(self) -> tuple[Ints, Ints]:
+        fitted = self.observed().fitted
+        narrow = fitted.astype(np.int16) if len(self.sizes) < 2**15 else fitted  # for a radix sort
+        order = np.argsort(narrow, kind="stable")
+        return order, np.searchsorted(fitted[order], np.arange(len(self.sizes) + 1))
+
+
+class Outcome:
+    """One response, summarised for any node on demand, or as a file has it."""
+
+    def __init__(self, column: Column, place: int, members: Members, kept: Summary | None) -> None:
+        self.name, self.type = column.name, column.type
+        self._place, self._members, self._is_complete = place, members, column.complete
+        self._numbers: dict[int, Floats] = dict(enumerate(kept.numbers)) if kept else {}
+        self._curves = dict(kept.curves) if kept else {}
+
+    @property
+    def width(self) -> int:
+        """How many `numbers` a node has."""
+        raise NotImplementedError
+
+    def numbers(self, node: int) -> Floats:
+        """All that a node's text and predictions need."""
+        if node not in self._numbers:
+            self._numbers[node] = np.array(self._from_rows(node), dtype=float)
+        return self._numbers[node]
+
+    def summary(self, nodes: Ints, is_leaf: Bools) -> Summary:
+        """What a tree of these nodes must keep of the rows."""
+        return Summary(np.array([self.numbers(node) for node in nodes.tolist()]), {})
 
     def point(self, node: int) -> Any:
         """The node's prediction."""
-        raise NotImplementedError
+        return float(self.numbers(node)[0])
 
     def panel(self, node: int) -> Panel:
         """The node's picture."""
@@ -65,114 +107,121 @@ class Outcome:
 
     def points(self, nodes: Ints, index: pd.Index) -> pd.Series:
         """The prediction for rows that reached `nodes`."""
-        return pd.Series(by_node(self.point, nodes, float), index, name=self.name)
+        return pd.Series(by_node(self.point, nodes, float), index, name=self.name, copy=False)
 
     def distributions(self, nodes: Ints, index: pd.Index) -> pd.Series | pd.DataFrame:
         """The estimated distribution of the response, for rows that reached `nodes`."""
         raise NotImplementedError
 
-    def is_complete(self, node: int) -> bool:
-        """Whether all rows of the node have a response."""
-        return bool(self._known[self._rows_of(node)].all())
+    def cases(self, node: int, wanted: str = "This") -> tuple[np.ndarray, Floats]:
+        """The values and weights of the node's rows that have a response."""
+        observed = self._members.observed(wanted)
+        rows = self._members.rows(node)
+        response = observed.responses[self._place].take(rows)
+        known = slice(None) if self._is_complete else ~response.missing()
+        return response.values[known], observed.weights[rows][known]
 
-    def _cases(self, node: int) -> tuple[np.ndarray, Floats]:
-        rows = self._rows_of(node)
-        rows = rows[self._known[rows]]
-        return self.vector.values[rows], self._weights[rows]
+    def _from_rows(self, node: int) -> ArrayLike:
+        raise NotImplementedError
 
 
 class Numbers(Outcome):
-    """A numeric response."""
+    """A numeric response. A node has its mean, its sum of squares, and its missing responses."""
 
-    def point(self, node: int) -> float:
-        """The weighted mean."""
-        values, weights = self._cases(node)
-        counted = weights > 0
-        total = self._add_up(weights)
-        return self._add_up(values[counted] * weights[counted]) / total if total else math.nan
+    width = 3
 
     def panel(self, node: int) -> Panel:
         """A box plot."""
-        return BoxPlot(*self._cases(node))
-
-    def squared_error(self, node: int) -> float:
-        """The weighted sum of squares around the mean."""
-        rows = self._rows_of(node)
-        with np.errstate(invalid="ignore"):
-            squares = (self.vector.values[rows] - self.point(node)) ** 2
-            return self._add_up(squares * self._weights[rows])
+        return BoxPlot(*self.cases(node, "A box plot, unlike plot(type='simple'),"))
 
     def distributions(self, nodes: Ints, index: pd.Index) -> pd.Series:
         """An empirical distribution function for each row."""
-        if (self._weights % 1).any():
+        if (self._members.observed("A distribution function").weights % 1).any():
             raise ArgumentError(
                 f"As in R, the distribution function of {self.name} needs whole weights. "
                 "type='quantile' works with fractions."
             )
-        return pd.Series(by_node(self._distribution, nodes, object), index, name=self.name)
+        return pd.Series(by_node(self.distribution, nodes, object), index, name=self.name)
 
-    def quantiles(self, nodes: Ints, probabilities: Floats) -> Floats:
-        """A row of quantiles for each row."""
-        found = by_node(lambda n: self._distribution(n)._quantiles(probabilities), nodes, float)
-        return found.reshape(len(nodes), len(probabilities))
-
-    def _distribution(self, node: int) -> EmpiricalDistribution:
-        values, weights = self._cases(node)
+    def distribution(self, node: int) -> EmpiricalDistribution:
+        """That of one node."""
+        values, weights = self.cases(node, "A leaf's distribution")
         # R repeats each value as often as its weight says, less any fraction.
         distinct, places = np.unique(values[weights >= 1], return_inverse=True)
         counts = np.bincount(places, np.floor(weights[weights >= 1])).astype(float)
         return EmpiricalDistribution(distinct, counts)
 
+    def _from_rows(self, node: int) -> ArrayLike:
+        (values, weights), add_up = self.cases(node), self._members.add_up
+        counted, total = weights > 0, add_up(weights)
+        mean = add_up(values[counted] * weights[counted]) / total if total else math.nan
+        missing = 0 if self._is_complete else len(self._members.rows(node)) - len(values)
+        with np.errstate(invalid="ignore"):
+            return mean, math.nan if missing else add_up((values - mean) ** 2 * weights), missing
+
 
 class Classes(Outcome):
-    """A factor response."""
+    """A factor response. A node has the weighted share of each class."""
 
-    def shares(self, node: int) -> Floats:
-        """The weighted share of each class; rows without a response count in the denominator."""
-        classes, weights = self._cases(node)
-        totals = np.zeros(len(self.vector.levels))
-        for level in np.unique(classes):
-            totals[level] = self._add_up(weights[classes == level])
-        with np.errstate(invalid="ignore"):
-            return totals / self._add_up(self._weights[self._rows_of(node)])
+    @property
+    def width(self) -> int:
+        """The number of classes."""
+        return len(self.type.levels)
 
     def point(self, node: int) -> int:
         """The position of the most frequent class."""
-        shares = self.shares(node)
+        shares = self.numbers(node)
         return -1 if np.isnan(shares).all() else int(np.argmax(shares))
 
     def panel(self, node: int) -> Panel:
         """Bars."""
-        return Bars(self.vector.levels, tuple(self.shares(node)))
+        return Bars(self.type.levels, tuple(self.numbers(node)))
 
     def points(self, nodes: Ints, index: pd.Index) -> pd.Series:
         """The most frequent class, for rows that reached `nodes`."""
-        classes = self.vector.categorical(by_node(self.point, nodes, int))
-        return pd.Series(classes, index, name=self.name)
+        classes = self.type.categorical(by_node(self.point, nodes, np.int32))
+        return pd.Series(classes, index, name=self.name, copy=False)
 
     def distributions(self, nodes: Ints, index: pd.Index) -> pd.DataFrame:
         """The class shares for each row."""
-        shares = by_node(self.shares, nodes, float).reshape(len(nodes), len(self.vector.levels))
-        return pd.DataFrame(shares, index, list(self.vector.levels))
+        shares = by_node(self.numbers, nodes, float).reshape(len(nodes), self.width)
+        return pd.DataFrame(shares, index, list(self.type.levels), copy=False)
+
+    def _from_rows(self, node: int) -> ArrayLike:
+        classes, weights = self.cases(node)
+        totals = np.bincount(classes, weights, self.width).astype(float)
+        if (weights != np.rint(weights)).any():  # only then does the manner of adding matter
+            totals = np.array(
+                [self._members.add_up(weights[classes == k]) for k in range(self.width)]
+            )
+        # Rows without a response count in the denominator.
+        with np.errstate(invalid="ignore"):
+            return totals / self._members.weight(node)
 
 
 class Lifetimes(Outcome):
-    """A censored response."""
+    """A censored response. A node has its median, and a leaf its curve."""
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._curves: dict[int, SurvivalCurve] = {}
+    width = 1
 
     def curve(self, node: int) -> SurvivalCurve:
         """The Kaplan-Meier estimate."""
         if node not in self._curves:
-            values, weights = self._cases(node)
-            self._curves[node] = kaplan_meier(values[:, 0], values[:, 1], weights)
+            below = range(node, node + self._members.sizes[node])
+            leaves = [self._curves.get(n) for n in below if self._members.sizes[n] == 1]
+            known = [curve for curve in leaves if curve and curve._source is None]
+            if len(known) == len(leaves):
+                self._curves[node] = pooled(known)
+            else:
+                values, weights = self.cases(node, "An inner node's curve under fractional weights")
+                self._curves[node] = kaplan_meier(values[:, 0], values[:, 1], weights)
         return self._curves[node]
 
-    def point(self, node: int) -> float:
-        """The median survival time."""
-        return self.curve(node).median
+    def summary(self, nodes: Ints, is_leaf: Bools) -> Summary:
+        """The medians, and the curves of the leaves."""
+        leaves = np.flatnonzero(is_leaf).tolist()
+        curves = {leaf: self.curve(int(nodes[leaf]))._without_rows() for leaf in leaves}
+        return super().summary(nodes, is_leaf)._replace(curves=curves)
 
     def panel(self, node: int) -> Panel:
         """A step curve."""
@@ -182,15 +231,21 @@ class Lifetimes(Outcome):
         """A survival curve for each row."""
         return pd.Series(by_node(self.curve, nodes, object), index, name=self.name)
 
+    def _from_rows(self, node: int) -> ArrayLike:
+        return [self.curve(node).median]
 
-def outcome_class(variable: Variable) -> type[Outcome]:
+
+def outcome_class(column: Column) -> type[Outcome]:
     """The kind of summary that suits a response."""
-    if variable.vector.is_factor:
+    if column.type.is_factor:
         return Classes
-    return Lifetimes if variable.vector.kind == "surv" else Numbers
+    return Lifetimes if column.type.kind == "surv" else Numbers
 
 
 def by_node(summary: Callable[[int], Any], nodes: Ints, dtype: type) -> np.ndarray:
     """The summary of each row's node, computed once for each node."""
-    places, distinct = pd.factorize(nodes)
-    return np.array([summary(node) for node in distinct.tolist()], dtype=dtype)[places]
+    reached = np.flatnonzero(np.bincount(nodes))
+    found = np.array([summary(node) for node in reached.tolist()], dtype=dtype)
+    table = np.empty((reached.max(initial=0) + 1, *found.shape[1:]), dtype)
+    table[reached] = found
+    return table.take(nodes, axis=0)

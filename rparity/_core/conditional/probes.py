@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rparity._core.conditional.model import ConditionalTree
 from rparity._core.model.probe import Probe, numbers
 from rparity._core.values.arrays import Floats
 
 # A decomposition's last bits belong to the machine, and a covariance can be badly conditioned.
 _TOLERANCE = 1e-6
-# Several times the error to which partykit integrates, times a Bonferroni factor.
-_ESTIMATION_ERROR = 0.02
 
 
 def statistics(r: str, ours: Callable[[], Any]) -> Probe:
@@ -20,10 +17,9 @@ def statistics(r: str, ours: Callable[[], Any]) -> Probe:
     return numbers("statistics", r, ours, tolerance=_TOLERANCE, absolute=1e-8)
 
 
-def criteria(name: str, r: str, ours: Callable[[], Any], model: ConditionalTree) -> Probe:
-    """What the statistics are turned into, which R itself may only estimate."""
-    absolute = _ESTIMATION_ERROR if model._estimated else 1e-6
-    return numbers(name, r, ours, tolerance=_TOLERANCE, absolute=absolute)
+def criteria(name: str, r: str, ours: Callable[[], Any]) -> Probe:
+    """What the statistics are turned into."""
+    return numbers(name, r, ours, tolerance=_TOLERANCE, absolute=1e-6)
 
 
 def joined(parts: Sequence[Any]) -> Floats:

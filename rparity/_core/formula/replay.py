@@ -109,7 +109,7 @@ class Replay:
         variables = {}
         for label in labels:
             expression, constants, template = self.recipes[label]
-            vector = scope.column(without_coding(expression), constants)
+            vector = scope.column(without_coding(expression), constants or None)
             is_as_it_comes = label in self.untyped and not vector.is_coded
             variables[label] = vector if is_as_it_comes else _conformed(vector, template, label)
         return NewFrame(variables, scope.data.index, scope)

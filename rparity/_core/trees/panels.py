@@ -6,9 +6,8 @@ from matplotlib.axes import Axes
 
 from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, Point, add_titles, wrapped
 from rparity._core.trees.layout import Room, arrange, row_tops, tallest_by_depth
-from rparity._core.trees.leaf_plots import leaf_plot
+from rparity._core.trees.leaf_plots import LeafStyle, leaf_plot
 from rparity._core.trees.picture import Caption, Picture
-from rparity._core.trees.view import TreeView, as_picture
 
 _SMALL = 0.9 * FONT_SIZE
 _NUMBER_HEIGHT = 14.0
@@ -19,15 +18,20 @@ _LABEL_PLACE = 0.55
 
 
 def draw_panels(
-    view: Picture | TreeView,
+    view: Picture,
     ax: Axes | None = None,
     *,
     simple: bool = False,
     main: str | None = None,
+    style: LeafStyle | None = None,
+    dropped: bool = True,
 ) -> Axes:
-    """Draw a tree; with `simple`, the leaves are boxes of text, which take less room."""
-    view = as_picture(view)
-    picture = _Picture(view, simple or not view.nodes[view.leaves[0]].caption.panels)
+    """Draw a tree; with `simple`, the leaves are boxes of text, which take less room.
+
+    Leaves that are `dropped` all stand in the bottom row, and others at their own depth.
+    """
+    simple = simple or not view.nodes[view.leaves[0]].caption.panels
+    picture = _Picture(view, simple, style or LeafStyle(), dropped)
     canvas = Canvas(ax, picture.width, picture.height)
     picture.draw(canvas)
     add_titles(canvas.ax, main)
@@ -35,11 +39,11 @@ def draw_panels(
 
 
 class _Picture:
-    def __init__(self, view: Picture, simple: bool) -> None:
-        self._view, self._simple = view, simple
+    def __init__(self, view: Picture, simple: bool, style: LeafStyle, dropped: bool) -> None:
+        self._view, self._simple, self._dropped = view, simple, dropped
         leaves = [view.nodes[leaf].caption for leaf in view.leaves]
         by_response = () if simple else zip(*(leaf.panels for leaf in leaves), strict=True)
-        self._plots = [leaf_plot(panels) for panels in by_response]
+        self._plots = [leaf_plot(panels, style) for panels in by_response]
         names = view.responses if len(self._plots) > 1 else ()
         self._names = [Label(wrapped([name], 18), _SMALL, bold=True) for name in names]
         self._names += [Label()] * (len(self._plots) - len(names))
@@ -52,10 +56,11 @@ class _Picture:
             for node in view.nodes
         ]
         self._sizes = [self._size(node) for node in range(len(view.nodes))]
-        inner = [
-            size[1] * bool(below) for size, below in zip(self._sizes, view.children, strict=True)
+        in_own_row = [
+            size[1] * bool(below or not dropped)
+            for size, below in zip(self._sizes, view.children, strict=True)
         ]
-        self._rows = tallest_by_depth(view, inner)
+        self._rows = tallest_by_depth(view, in_own_row)
         self._rows[-1] = max(self._sizes[leaf][1] for leaf in view.leaves)
         edges = [*tallest_by_depth(view, [edge.height for edge in self._edges])[1:], -_EDGE_HEIGHT]
         heights = [row + edge + _EDGE_HEIGHT for row, edge in zip(self._rows, edges, strict=True)]
@@ -104,7 +109,8 @@ class _Picture:
         ]
 
     def _top(self, node: int) -> float:
-        return self._tops[self._view.depths[node] if self._view.children[node] else -2]
+        is_dropped = self._dropped and not self._view.children[node]
+        return self._tops[-2 if is_dropped else self._view.depths[node]]
 
     def _route(self, child: int) -> list[Point]:
         """From the parent's lower edge to the child's row, then straight down if it is a leaf."""
