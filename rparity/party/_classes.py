@@ -145,7 +145,7 @@ class BinaryTree(ConditionalTree):
         if len(index) * len(labels) > _MOST_WEIGHTS:
             raise DataError(
                 f"weights() would have {len(index):,} rows of {len(labels):,} numbers, and is "
-                f"limited to {_MOST_WEIGHTS:,} in all. Use nodes(where())[k].weights, or fewer rows."
+                f"limited to {_MOST_WEIGHTS:,} in all. Pass fewer rows, or use nodes()."
             )
         found = by_node(lambda node: TreeNode(self, node).weights.to_numpy(), nodes, float)
         return pd.DataFrame(found.reshape(len(index), len(labels)), index, labels, copy=False)

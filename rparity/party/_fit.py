@@ -14,7 +14,6 @@ from rparity._core.conditional.data import (
     refuse_unsupported,
     training_data,
 )
-from rparity._core.conditional.nodes import packed
 from rparity._core.conditional.parts import parts_of
 from rparity._core.errors import (
     ArgumentError,
@@ -34,7 +33,7 @@ from rparity._core.values.vector import Vector
 from rparity.party._call import PartyCall
 from rparity.party._classes import BinaryTree, PartyParameters
 from rparity.party._controls import TreeControl, ctree_control
-from rparity.party._grower import Grower
+from rparity.party._grower import grow_tree
 
 # The square of a larger value, summed over the rows, is no longer finite.
 _LARGEST_VALUE = 1e75
@@ -65,7 +64,7 @@ def ctree(
         subset: The rows to use, as an R expression or an array.
         weights: Whole case weights, as an R expression or an array.
         controls: The result of `ctree_control`.
-        control: Another name for `controls`, which it replaces.
+        control: Another name for `controls`.
         scores: For some ordered factors, a number for each level.
         env: Values that the formula names and the data lack.
         loose: The arguments of `ctree_control`.
@@ -81,14 +80,15 @@ def ctree(
         3: Petal.Length > 1.9
     """
     refuse_unsupported(loose, ("xtrafo", "ytrafo"))
+    if controls is not None and control is not None:
+        raise ArgumentError("controls and control are two names for one argument; give one.")
     given = controls if control is None else control
     chosen = resolve_control(ctree, ctree_control, TreeControl, given, loose)
     request = _with_all_weights(Request.of(formula, data, weights=weights, subset=subset, env=env))
     of_levels = level_scores(scores)
     frame, training = prepared(request, of_levels, chosen)
     with held_stream() as draws:
-        nodes, fitted = Grower(training, chosen).grow()
-        tree = packed(nodes, len(training.inputs))
+        tree, fitted = grow_tree(training, chosen)
     call = PartyCall.of(request, frame, chosen, of_levels)
     call = replace(call, draws=draws, made_factors=frame.made_factors)
     fields, *rows = parts_of(frame, training, fitted)

@@ -9,7 +9,6 @@ from rparity._core.conditional.growing import Grove, Queue, Run, job_for
 from rparity._core.conditional.grown import STATISTIC, GrownTree
 from rparity._core.conditional.max_type import warn_of
 from rparity._core.conditional.permutations import check_cases
-from rparity._core.conditional.unpacking import node_list
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.random.stream import current_stream
 from rparity._core.runtime.job import Job
@@ -122,22 +121,3 @@ def _mimicry(training: Training, control: TreeControl) -> Mimicry:
     rows = len(training.response.weights)
     # The last of the largest values, or of the missing ones.
     return Mimicry(np.zeros((rows, 1)), rows - 1 - training.columns[:, ::-1].argmax(axis=1))
-
-
-class Grower:
-    """Grows one tree as a list of nodes."""
-
-    estimated = False
-
-    def __init__(self, training: Training, control: TreeControl) -> None:
-        self._arguments = training, control
-
-    def grow(self) -> tuple[list, Ints]:
-        """The nodes, and each row's leaf."""
-        tree, fitted = grow_tree(*self._arguments)
-        return node_list(tree), fitted
-
-
-def heavier_child(weights: tuple[float, ...]) -> int:
-    """Where a row goes that no split can place; a tie goes right."""
-    return 0 if weights[0] > weights[1] else 1

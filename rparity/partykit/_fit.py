@@ -13,9 +13,8 @@ from rparity._core.conditional.data import (
     refuse_unsupported,
     training_data,
 )
-from rparity._core.conditional.nodes import packed
 from rparity._core.conditional.parts import parts_of
-from rparity._core.conditional.routing import partykit_nodes, split_columns
+from rparity._core.conditional.routing import partykit_nodes
 from rparity._core.errors import (
     ArgumentError,
     DataError,
@@ -33,7 +32,7 @@ from rparity._core.values.frames import row_label
 from rparity.partykit._classes import ConstParty, PartykitCall, PartykitParameters
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._formula import frame_columns, input_labels, shown_formula
-from rparity.partykit._grower import Grower
+from rparity.partykit._grower import grow_tree
 
 _ARGUMENT_ORDER = ("formula", "data", "subset", "weights", "na.action")
 
@@ -88,11 +87,9 @@ def ctree(
     frame, training, answered = prepared(request, of_levels, chosen)
     labels = [variable.label for variable in training.inputs]
     with held_stream() as draws:
-        nodes = Grower(training, chosen, frame_columns(frame, labels)).grow(answered)
-        tree = packed(nodes, len(labels))
+        tree = grow_tree(training, chosen, frame_columns(frame, labels), answered)
         # R sends all rows down the finished tree again, with new draws for missing values.
-        vectors = {j: variable.vector for j, variable in enumerate(training.inputs)}
-        fitted = partykit_nodes(tree, split_columns(vectors, len(labels), len(frame)))
+        fitted = partykit_nodes(tree, training.columns)
     arguments = {"control": chosen if chosen._r_arguments() else None, "scores": of_levels or None}
     call = PartykitCall(
         "partykit", "ctree", request, arguments, _ARGUMENT_ORDER, draws, frame.made_factors

@@ -10,7 +10,6 @@ from rparity._core.conditional.growing import NO_NODE, Grove, Queue, Run, job_fo
 from rparity._core.conditional.grown import GrownTree
 from rparity._core.conditional.max_type import warn_of
 from rparity._core.conditional.permutations import check_cases
-from rparity._core.conditional.unpacking import node_list
 from rparity._core.random.stream import DRAWS, current_stream
 from rparity._core.runtime.job import Job
 from rparity._core.trees.limits import check_subset_search
@@ -157,16 +156,3 @@ def _estimation(control: CtreeControl) -> Estimation | None:
     return Estimation(
         control.splittest, control.nresample * resamples, *precision, np.zeros(0, np.int64)
     )
-
-
-class Grower:
-    """Grows one tree as a list of nodes."""
-
-    estimated = False
-
-    def __init__(self, training: Training, control: CtreeControl, columns: list[int]) -> None:
-        self._arguments = training, control, columns
-
-    def grow(self, rows: Ints) -> list:
-        """The nodes."""
-        return node_list(grow_tree(*self._arguments, rows))

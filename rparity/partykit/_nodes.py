@@ -28,7 +28,7 @@ class PartySplit(Components):
 
 
 class PartyNode(Printout, Components):
-    """A node of partykit's tree. R's `info_node(n)` is `n.info`, `id_node(n)` is `n.id`, and so on."""
+    """A node of partykit's tree. R's `n$info` is `n.info`, and `info_node(n)` `n.info_node()`."""
 
     def __init__(self, tree: "ConstParty", position: int) -> None:
         self._model, self._position, self._node = tree, position, tree._nodes[position]

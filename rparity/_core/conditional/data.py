@@ -70,11 +70,6 @@ def training_data(
     )
 
 
-def split_column(vector: Vector) -> np.ndarray:
-    """Positions of unordered levels, with -1 for NA; or else numbers, ordered levels from 1."""
-    return vector.values if vector.kind == "factor" else np.array(vector.numbers()).ravel()
-
-
 def level_scores(scores: Any) -> dict[str, Floats]:
     """The argument `scores`: for some ordered factors, a number for each level."""
     try:

@@ -1,17 +1,14 @@
 """A grown tree as a list of nodes in preorder, which is easier to read and to edit."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from rparity._core.conditional.grown import NO_CHILD, STATISTIC, GrownTree
-from rparity._core.runtime.job import Job
+from rparity._core.conditional.grown import STATISTIC, GrownTree
 from rparity._core.values.arrays import Bools, Floats, Ints
-
-Columns = Sequence[np.ndarray] | dict[int, np.ndarray]
 
 
 class Cut(NamedTuple):
@@ -21,12 +18,6 @@ class Cut(NamedTuple):
     value: float
     low_child: int = 0  # takes the values up to and including the cut
 
-    def children(self, values: Floats) -> Ints:
-        """The child for each value."""
-        children = ((values > self.value) != self.low_child).astype(np.int64)
-        children[np.isnan(values)] = NO_CHILD
-        return children
-
 
 class Partition(NamedTuple):
     """A split of unordered levels."""
@@ -34,10 +25,6 @@ class Partition(NamedTuple):
     variable: int
     child_of_level: Ints
     present: Bools  # the levels that had weight in the node, which are the ones shown
-
-    def children(self, levels: Ints) -> Ints:
-        """The child for each level."""
-        return np.append(self.child_of_level, NO_CHILD)[np.nan_to_num(levels, nan=-1).astype(int)]
 
 
 Split = Cut | Partition
@@ -62,41 +49,6 @@ class Node:
     parent: int | None = None
     depth: int = 0
     children: list[int] = field(default_factory=list)
-
-
-def grow(
-    rows: Ints, expand: Callable[[Ints, int], tuple[Node, Ints | None]], label: str
-) -> tuple[list[Node], list[tuple[int, Ints]]]:
-    """Grow depth first; returns the nodes, and each leaf with its rows.
-
-    `expand(rows, depth)` gives a node and, unless that is a leaf, the child of each row.
-    """
-    nodes: list[Node] = []
-    leaves = []
-    waiting: list[tuple[Ints, int | None]] = [(rows, None)]
-    with Job(label, len(rows)) as job:
-        while waiting:
-            rows, parent = waiting.pop()
-            node, children = expand(rows, 0 if parent is None else nodes[parent].depth + 1)
-            attach(nodes, node, parent)
-            if children is None:
-                leaves.append((len(nodes) - 1, rows))
-                job.advance(len(rows))
-            else:
-                last_first = reversed(range(len(node.shares)))
-                waiting += [
-                    (rows.compress(children == child), len(nodes) - 1) for child in last_first
-                ]
-    return nodes, leaves
-
-
-def place(splits: Sequence[Split], columns: Columns, rows: Ints) -> Ints:
-    """For each row, the child that the first split able to place it chooses, or NO_CHILD."""
-    children = splits[0].children(columns[splits[0].variable][rows])
-    for surrogate in splits[1:]:
-        unplaced = np.flatnonzero(children == NO_CHILD)
-        children[unplaced] = surrogate.children(columns[surrogate.variable][rows[unplaced]])
-    return children
 
 
 def packed(nodes: Sequence[Node], inputs: int, root_share: float = 1.0) -> GrownTree:
