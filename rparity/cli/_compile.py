@@ -17,16 +17,18 @@ from rparity._core.arguments import choice
 from rparity._core.errors import RParityError
 from rparity._core.model.engines import ENGINES, FIT_ENGINES
 from rparity._core.model.model import Model
+from rparity._core.random.sampling import sample
 from rparity._core.random.stream import seeded
 
 _CLASSES = ("Survived", "Pclass")
 _ANY = (*_CLASSES, "Fare", "Surv(Fare, Event)")
-_INPUTS = ("Sex + Age + Port + Size", "Size")
+_INPUTS = "Sex + Age + Port + Size"
 _ROWS = 150
 _MANY_ROWS = 12_000  # above which some engines take another way
+_ROWS_OF_A_SET = 5
 _FOREST = {"ntree": 3}
-# For each engine its responses, and arguments that reach other kernels. One that is not here is
-# tried on any response.
+# For each engine its responses, its usual arguments, and others that reach other kernels. One that
+# is not here is tried on any response.
 _REHEARSALS: dict[str, tuple[tuple[str, ...], list[dict[str, Any]]]] = {
     "rpart": (_ANY, [{}]),
     "ctree": (_ANY, [{}, {"testtype": "MonteCarlo", "nresample": 9}, {"teststat": "max"}]),
@@ -35,17 +37,16 @@ _REHEARSALS: dict[str, tuple[tuple[str, ...], list[dict[str, Any]]]] = {
     "partykit_cforest": (_ANY, [_FOREST]),
     "c50": (_CLASSES, [{}, {"rules": True}, {"trials": 2}]),
     "j48": (_CLASSES, [{}, {"R": True}]),
-    "randomForest": (_ANY[:3], [_FOREST, {**_FOREST, "importance": True, "proximity": True}]),
+    "randomForest": (_ANY[:3], [_FOREST, {"importance": True, "proximity": True}]),
     "lm": (("Fare",), [{}]),
     "glm": (("Event",), [{"family": "binomial"}, {"family": "poisson"}]),
     "glm_nb": (("round(Fare)",), [{}]),
     "polr": (("Pclass",), [{"Hess": True}]),
-    "multinom": (_CLASSES, [{}]),
+    "multinom": (_CLASSES, [{"maxit": 3}]),
     "coxph": (_ANY[3:], [{}, {"ties": "exact"}]),
     "clogit": (("Event",), [{}]),
     "survreg": (_ANY[3:], [{}]),
 }
-_WITH_MANY_ROWS = ("lm", "glm")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -58,6 +59,8 @@ def run(options: argparse.Namespace) -> int:
         start = time.perf_counter()
         rehearse(name)
         print(f"{name}: ready after {time.perf_counter() - start:.1f} s", flush=True)
+    with seeded(1):
+        sample(_MANY_ROWS)  # as for a split into training and test rows
     return 0
 
 
@@ -79,18 +82,22 @@ def rehearse(name: str) -> None:
 
 
 def _calls(name: str) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
-    responses, variants = _REHEARSALS.get(name, (_ANY, [{}]))
+    responses, (usual, *others) = _REHEARSALS.get(name, (_ANY, [{}]))
     data = _passengers()
     complete = data.dropna()
-    tail = " + strata(Pclass)" * (name == "clogit")
-    for response, arguments in itertools.product(responses, variants):
-        for inputs, rows in zip((*_INPUTS, _INPUTS[0], "Sex + Port"), (data, data, complete, data), strict=True):
-            yield f"{response} ~ {inputs}{tail}", rows, arguments
-        if "weights" in ENGINES[name].arguments():
-            yield f"{response} ~ {_INPUTS[0]}{tail}", complete, {**arguments, "weights": "Weight"}
-        if name in _WITH_MANY_ROWS:
-            many = complete.iloc[np.arange(_MANY_ROWS) % len(complete)].reset_index(drop=True)
-            yield f"{response} ~ {_INPUTS[0]}", many, arguments
+    many = complete.iloc[np.arange(_MANY_ROWS) % len(complete)].reset_index(drop=True)
+    many["Set"] = np.arange(_MANY_ROWS) // _ROWS_OF_A_SET
+    tail = " + strata(Set)" * (name == "clogit")
+    weights = {"weights": "Weight"} if "weights" in ENGINES[name].arguments() else {}
+    for response in responses:
+        yield f"{response} ~ {_INPUTS}{tail}", data, usual
+        yield f"{response} ~ {_INPUTS}{tail}", complete, usual | weights
+    left = responses[0]
+    yield f"{left} ~ Size{tail}", complete, usual
+    yield f"{left} ~ Sex + Port{tail}", complete, usual
+    yield f"{left} ~ Sex + Size + I(Size + Age / 1e4){tail}", many, usual  # nearly collinear
+    for response, arguments in itertools.product(responses[:2], others):
+        yield f"{response} ~ {_INPUTS}{tail}", complete, usual | arguments
 
 
 def _passengers() -> pd.DataFrame:
@@ -98,15 +105,16 @@ def _passengers() -> pd.DataFrame:
     data = datasets.titanic().head(_ROWS)
     return data.assign(
         Event=data["Survived"].cat.codes.astype(float),
-        Port=data["Embarked"].replace("", None).cat.remove_unused_categories(),
+        Port=data["Embarked"].cat.remove_categories(""),
         Size=np.log(data["Fare"]) + np.arange(_ROWS) % 7,
+        Set=np.arange(_ROWS) // _ROWS_OF_A_SET,
         Weight=1.0 + np.arange(_ROWS) % 3,
     )
 
 
 def _use(model: Model, data: pd.DataFrame) -> None:
     str(model)
-    for rows in (None, data, data.head(1)):
+    for rows in (None, data.head(_ROWS), data.head(1)):
         for method in (model.predict, model._predicted_class, model._probabilities, model._value):
             with contextlib.suppress(RParityError):
                 method(rows)
