@@ -1,4 +1,4 @@
-"""Runs a model's SQL in the databases that need no server."""
+"""Runs a model's SQL in the databases that need no server; scripts/check_sql.py adds others."""
 
 import contextlib
 import sqlite3
@@ -7,8 +7,23 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-DIALECTS = ["sqlite", "duckdb"]
 TABLE = 'new "rows"; --'
+
+
+def in_sqlite(statement, data):
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        data.to_sql(TABLE, database, index=False)
+        return pd.read_sql(statement, database)
+
+
+def in_duckdb(statement, data):
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.from_df(data).create('"' + TABLE.replace('"', '""') + '"')
+        return database.execute(statement).df()
+
+
+RUNNERS = {"sqlite": in_sqlite, "duckdb": in_duckdb}
+DIALECTS = list(RUNNERS)
 
 
 def selected(statement, data, dialect):
@@ -16,15 +31,7 @@ def selected(statement, data, dialect):
     plain = {
         name: pd.Series(list(c), c.index) for name, c in data.select_dtypes("category").items()
     }
-    data = data.assign(**plain)
-    if dialect == "sqlite":
-        with contextlib.closing(sqlite3.connect(":memory:")) as database:
-            data.to_sql(TABLE, database, index=False)
-            result = pd.read_sql(statement, database)
-    else:
-        with duckdb.connect(config={"threads": 1}) as database:
-            database.from_df(data).create('"' + TABLE.replace('"', '""') + '"')
-            result = database.execute(statement).df()
+    result = RUNNERS[dialect](statement, data.assign(**plain))
     assert list(result.columns[: data.shape[1]]) == list(data.columns)
     return result.iloc[:, data.shape[1] :].set_axis(data.index)
 

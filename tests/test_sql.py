@@ -1,9 +1,12 @@
-"""The SQL of Quinlan's trees and of forests gives the answers of `predict`."""
+"""The SQL of every engine gives the answers of `predict`."""
 
+import numpy as np
 import pytest
 
 from rparity import fit
+from rparity._core.model.engines import ENGINES
 from tests.databases import DIALECTS, assert_scores_as_predict, scored
+from tests.engines import fitted, passengers
 from tests.samples import sample_data
 
 pytestmark = [
@@ -16,6 +19,46 @@ GAPS = sample_data(3, 160, 0.15)[["grade", "number", "smooth", "whole", "few", "
 GAPS = GAPS.assign(few=GAPS["few"].cat.rename_categories({"north": "o'x", "East": "N/A"}))
 GAPS = GAPS.rename(columns=NAMES)
 CLASSES, NUMBERS = GAPS.drop(columns="number"), GAPS.drop(columns="grade")
+
+# For each engine that has SQL, the types of prediction beside its default.
+TYPES = {
+    "rpart": ["class", "vector"],
+    "ctree": ["prob", "node"],
+    "partykit": ["prob", "node"],
+    "c50": ["prob"],
+    "j48": ["probability"],
+    "id3": [],
+    "randomForest": ["prob"],
+    "lm": [],
+    "aov": [],
+    "glm": ["response"],
+    "glm_nb": ["response"],
+    "polr": ["probs"],
+    "multinom": ["probs"],
+    "coxph": ["risk"],
+    "clogit": ["risk"],
+    "survreg": ["lp"],
+    "train": ["prob"],
+}
+WITHOUT_SQL = {"naiveBayes", "cforest", "partykit_cforest"}
+# Without these, some rows would be routed at random, or refused.
+ROUTING = {"ctree": {"maxsurrogate": 1}, "partykit": {"maxsurrogate": 1, "majority": True}}
+ODD_LEVELS = {"male": "o'x\\'; --", "female": '${HOME} "é" %s ? :a'}
+
+
+@pytest.mark.parametrize("engine", [name for name in ENGINES if name not in WITHOUT_SQL])
+def test_every_engine_on_awkward_names_and_missing_values(engine, dialect):
+    data = passengers(engine).rename(columns={"Fare": 'a "b" `c', "SibSp": "it's; -- \\"})
+    data["Sex"] = data["Sex"].cat.rename_categories(ODD_LEVELS)
+    if engine == "id3":
+        data = data.astype(str).astype("category")
+    if data["y"].dtype == "category":
+        data["y"] = data["y"].cat.rename_categories(lambda level: f"{level} '`\"")
+    model, new = fitted(engine, data, **ROUTING.get(engine, {})), data.drop(columns="y").head(60)
+    if engine not in ("id3", "train"):
+        new = new.mask(np.arange(new.size).reshape(new.shape) % 17 == 0)
+    for type in (None, *TYPES[engine]):
+        assert_scores_as_predict(model, new, dialect, type, rtol=1e-10)
 
 
 @pytest.mark.parametrize(

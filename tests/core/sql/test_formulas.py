@@ -138,7 +138,7 @@ def test_wrong_names_are_refused(dialect):
         Query("", dialect)
     with pytest.raises(ArgumentError, match="dialect cannot be 'oracle'"):
         Query("t", "oracle")
-    query = Query("t", dialect)
+    query = Query("t", dialect.replace("postgres", "sqlite"))  # PostgreSQL can tell
     query.column("x")
     with pytest.raises(DataError, match="cannot tell the columns 'x' and 'X' apart"):
         query.column("X")
