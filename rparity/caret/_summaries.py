@@ -233,7 +233,8 @@ def mnLogLoss(data: Any, lev: Any = None, model: str | None = None) -> pd.Series
     """The mean negative logarithm of the probability given to the true class.
 
     Args:
-        data: A data frame with `obs`, and each class's probability under its name.
+        data: A data frame with `obs`, and each class's probability under its name. As in R, a
+            row with a missing value in any column is left out.
         lev: The classes.
         model: The name of the method. It is not used.
 
@@ -246,6 +247,6 @@ def mnLogLoss(data: Any, lev: Any = None, model: str | None = None) -> pd.Series
     """
     observed = _observed_classes(data, lev)
     table = np.column_stack([_probabilities(data, level) for level in observed.levels])
-    rows = np.flatnonzero(~np.isnan(table).any(axis=1) & ~observed.missing())
+    rows = np.flatnonzero(as_data_frame(data).notna().all(axis="columns"))
     given = np.clip(table[rows, observed.values[rows]], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
     return pd.Series({"logLoss": share(-long_sum(np.log(given)), len(rows))})

@@ -13,7 +13,7 @@ from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Formula
 from rparity._core.formula.x_and_y import formula_and_data
 from rparity._core.model.call import Call
-from rparity._core.values.table import table_parts
+from rparity._core.values.table import TwoWayTable, table_parts
 from rparity.e1071._classes import NaiveBayes, Parameters
 from rparity.e1071._tables import Conditional
 
@@ -56,7 +56,7 @@ def naiveBayes(
     laplace = number("laplace", laplace, 0, 1e300)
     has_formula, named = isinstance(formula, str | Formula), data if y is None else y
     formula, data = formula_and_data("naiveBayes", formula, data, x, y)
-    is_table = isinstance(data, pd.Series)
+    is_table = isinstance(data, pd.Series | TwoWayTable)
     rows = _rows_of(data) if is_table else data
     request = Request.of(formula, rows, subset=subset, na_action=na_action, env=env)
     frame = build_frame(request, "na.pass")
@@ -87,7 +87,7 @@ def naiveBayes(
     )
 
 
-def _rows_of(table: pd.Series) -> pd.DataFrame:
+def _rows_of(table: pd.Series | TwoWayTable) -> pd.DataFrame:
     """A row for each case that a table of counts stands for."""
     cells, axes = table_parts(table, "data")
     if not ((cells >= 0) & (cells % 1 == 0)).all():
