@@ -42,8 +42,7 @@ def _cuts(ordered: Floats, most: int) -> list[float]:
     gaps = np.flatnonzero(np.diff(ordered))
     middle = (len(ordered) - 1) // 2
     last = gaps[np.argmin(np.abs(gaps - middle - 0.25))]
-    cut = (ordered[last] + ordered[last + 1]) / 2
-    return [*_cuts(ordered[: last + 1], most), cut, *_cuts(ordered[last + 1 :], most)]
+    return [*_cuts(ordered[: last + 1], most), ordered[last], *_cuts(ordered[last + 1 :], most)]
 
 
 def _local_fit(offsets: Floats, y: Floats) -> Floats:
