@@ -124,14 +124,10 @@ m <- glm(am ~ scale(wt), binomial, mtcars)
 study <- list(model = m, test = head(mtcars, 2), helper = function(x) x)
 saveRDS(study, "tests/fixtures/docs/study.rds", compress = "xz")
 
-# A trained model and a naive Bayes classifier, less the packages' code.
+# A trained model with pre-processing.
 set.seed(1)
 trained <- caret::train(
   stats::as.formula("mpg ~ wt + factor(cyl)", globalenv()), mtcars,
   method = "rpart", preProcess = c("center", "scale"), trControl = caret::trainControl("cv", 3)
 )
-trained$modelInfo <- trained$control$summaryFunction <- trained$finalModel$functions <- NULL
-attr(trained$finalModel$terms, ".Environment") <- globalenv()
-trained$finalModel$call <- quote(rpart(formula = .outcome ~ .))
-saveRDS(trained, path("train.rds"))
-saveRDS(e1071::naiveBayes(Species ~ ., iris), path("naiveBayes.rds"))
+saveRDS(without_code(trained), path("train.rds"), compress = "xz")

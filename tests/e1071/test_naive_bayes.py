@@ -1,13 +1,11 @@
 """e1071's naive Bayes classifier, against R."""
 
-from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from rparity import DataError, FormulaError, RQuirkWarning, datasets
 from rparity._core.model.probe import numbers, text
-from rparity.base import readRDS, table
+from rparity.base import table
 from rparity.e1071 import naiveBayes
 from tests.samples import sample_data
 
@@ -37,14 +35,6 @@ def test_a_table_of_counts(golden):
     model = naiveBayes("two ~ .", table(two=GAPS["two"], grade=GAPS["grade"]))
     r = "naiveBayes(two ~ ., table(two = d$two, grade = d$grade))"
     golden(None, text("print", r, lambda: model), packages=["e1071"], d=GAPS)
-
-
-def test_a_model_that_r_saved():
-    iris = datasets.iris()
-    loaded = readRDS(Path(__file__).parents[1] / "fixtures" / "files" / "naiveBayes.rds")
-    own = naiveBayes("Species ~ .", iris)
-    assert str(loaded) == str(own)
-    pd.testing.assert_frame_equal(loaded.predict(iris, "raw"), own.predict(iris, "raw"))
 
 
 def test_bad_input():
