@@ -19,6 +19,9 @@ without_code <- function(x, seen = new.env()) {
     return(expression())
   }
   parts <- attributes(x)
+  if (is.call(x) && is.function(x[[1]])) {
+    x[[1]] <- without_code(x[[1]], seen)
+  }
   if (is.list(x) && !isS4(x)) {
     x <- lapply(unclass(x), without_code, seen)
     attributes(x) <- parts

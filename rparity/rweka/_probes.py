@@ -10,6 +10,8 @@ from rparity._core.model.probe import Probe, labels, next_draw, numbers, public,
 from rparity.rweka._classes import J48Tree
 from rparity.rweka._kernels.tree import NUMERIC
 
+_FOLDS = 3
+
 
 def probes(model: J48Tree) -> list[Probe]:
     """The printed tree, the predictions, and the evaluations."""
@@ -27,9 +29,9 @@ def probes(model: J48Tree) -> list[Probe]:
             found += _predictions(model)
     if passed[: len(predictors)] == predictors and _keeps_level_positions(model):
         found += _evaluation("summary", model, "class = TRUE", class_=True)
-    if passed == predictors:
-        arguments = "numFolds = 3, seed = 1"
-        found += _evaluation("cross-validation", model, arguments, numFolds=3, seed=1)
+    if passed == predictors and len(model._rows.index) >= _FOLDS:
+        arguments = f"numFolds = {_FOLDS}, seed = 1"
+        found += _evaluation("cross-validation", model, arguments, numFolds=_FOLDS, seed=1)
     return [*found, next_draw(model._call)]
 
 

@@ -43,7 +43,7 @@ def probes(model: Any) -> list[Probe]:
     if "probabilities" in names:
         code = 'predict(m, type = "probability")'
         found.append(exact("bits", code, lambda: model.predict(type="probability")))
-    if {"probabilities", "summary", "cross-validation"} <= names:
+    if {"probabilities", "summary", "cross-validation"} <= names and len(model.fitted()) >= 4:
         size = len(model.summary().confusionMatrix)
         cost = np.arange(size * size).reshape(size, size) / 4
         code = (

@@ -42,8 +42,10 @@ def helper(function: Function) -> Function:
 
     Calling it from Python crashes the interpreter.
     """
-    compile_ = numba.njit(**_OPTIONS, no_cpython_wrapper=True, pipeline_class=HelperCompiler)
-    return cast(Function, compile_(function))
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "nopython": True, "boundscheck": None}
+    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=HelperCompiler))
 
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
@@ -52,6 +54,12 @@ def _compiled(function: Function, options: dict[str, Any]) -> Function:
     compiled = _Kernel(function, targetoptions={**options, "nopython": True})
     compiled._cache = KernelCache(compiled)
     return cast(Function, compiled)
+
+
+class _Helper(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile it once more for each constant that it is called with.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
 class _Kernel(CPUDispatcher):
