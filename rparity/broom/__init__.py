@@ -19,7 +19,7 @@ _TIDY: Methods = {
     "HTest": _tests.tidy_test,
     "PairwiseTests": _tests.tidy_pairwise,
     "TukeyComparisons": _tests.tidy_tukey,
-    "SurvDiff": _tests.tidy_survdiff,
+    "Survdiff": _tests.tidy_survdiff,
     "LinearModel": _models.tidy_linear,
     "Summary": _models.tidy_summary,
     "CoefTest": _models.tidy_coeftest,
@@ -27,12 +27,12 @@ _TIDY: Methods = {
     "Polr": _models.tidy_polr,
     "Coxph": _models.tidy_coxph,
     "Survreg": _models.tidy_survreg,
-    "SurvFit": _rows.tidy_survfit,
+    "Survfit": _rows.tidy_survfit,
 }
 _GLANCE: Methods = {
     "Anova": _tests.glance_anova,
     "HTest": _tests.tidy_test,
-    "SurvDiff": _tests.glance_survdiff,
+    "Survdiff": _tests.glance_survdiff,
     "Aov": _models.glance_aov,
     "Lm": _models.glance_lm,
     "LmSummary": _models.glance_summary,
@@ -42,7 +42,7 @@ _GLANCE: Methods = {
     "Polr": _models.glance_polr,
     "Coxph": _models.glance_coxph,
     "Survreg": _models.glance_survreg,
-    "SurvFit": _models.glance_survfit,
+    "Survfit": _models.glance_survfit,
 }
 _AUGMENT: Methods = {
     "ChisqTest": _tests.augment_chisq,

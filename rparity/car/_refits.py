@@ -83,13 +83,6 @@ def why_not_by_likelihood(model: Regression) -> str | None:
     """R's reason for giving Wald tests in place of likelihood ratios, if it has one."""
     if model._task() != "survival":
         return None
-    own = model._arguments()
     if any(label.startswith(("strata(", "cluster(")) for label in model._terms.variables):
         return "LR tests not supported for models with clusters or strata"
-    if (
-        own.get("robust")
-        or own.get("cluster") is not None
-        or getattr(model, "naive_var", None) is not None
-    ):
-        return "LR tests unavailable with robust variances"
-    return None
+    return None if model.naive_var is None else "LR tests unavailable with robust variances"

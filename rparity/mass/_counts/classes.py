@@ -165,7 +165,7 @@ class NegBin(GeneralisedModel):
         """The covariance matrix of the coefficients, as if theta were known.
 
         Args:
-            complete: Also give those of the aliased ones, as NaN. Unlike a glm's, they are left out.
+            complete: Keep the aliased ones, as NaN. Unlike a glm's, they are left out.
 
         Returns:
             A row and a column for each coefficient.
