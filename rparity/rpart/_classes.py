@@ -1,30 +1,22 @@
-"""R's functions of a fitted rpart tree."""
+"""R's functions that show a fitted tree, as text and as pictures."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from rparity._core.arguments import choice, flag, number, whole_number
-from rparity._core.errors import ArgumentError, listing, warn
-from rparity._core.formula.rows import checked_na_action
+from rparity._core.arguments import choice, flag, number, strict, whole_number
+from rparity._core.errors import warn
 from rparity._core.results import Printout, Text
-from rparity._core.runtime.files import replace_file
-from rparity.rpart import _plots, _predictions
-from rparity.rpart._complexities import typical_complexities
-from rparity.rpart._controls import checked_xval
-from rparity.rpart._fitted import FittedTree
-from rparity.rpart._grower import Problem
+from rparity._core.runtime.files import replace_file, replacing
+from rparity.rpart import _plots
+from rparity.rpart._fitted import checked_tree
 from rparity.rpart._labels import label_length, node_labels, side_labels
-from rparity.rpart._methods import Target, finite_numbers
-from rparity.rpart._rules import rpart_predict
 from rparity.rpart._summary import NodeReports, importance_lines
 from rparity.rpart._text import cptable_text, size_line, table_lines, tree_text
-from rparity.rpart._validation import draw_folds
+from rparity.rpart._working import WorkingTree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,134 +24,8 @@ if TYPE_CHECKING:
 _MOST_DIGITS = 22
 
 
-class Rpart(FittedTree):
+class Rpart(WorkingTree):
     """The result of `rpart`. It prints as in R."""
-
-    if TYPE_CHECKING:
-
-        @overload  # type: ignore[no-overload-impl]
-        def predict(
-            self, newdata: Any = ..., *, type: Literal["class", "vector"], na_action: str = ...
-        ) -> pd.Series: ...
-        @overload
-        def predict(
-            self, newdata: Any = ..., *, type: Literal["prob"], na_action: str = ...
-        ) -> pd.DataFrame: ...
-        @overload
-        def predict(
-            self, newdata: Any = ..., type: str | None = ..., **options: Any
-        ) -> pd.Series | pd.DataFrame: ...
-
-    def predict(
-        self,
-        newdata: Any = None,
-        type: str | None = None,
-        *,
-        na_action: str = "na.pass",
-        nn: bool = False,
-        rules: bool = False,
-    ) -> pd.Series | pd.DataFrame:
-        """Predict, as R's `predict` and rpart.plot's `rpart.predict` do.
-
-        Args:
-            newdata: A data frame; by default the training rows.
-            type: "prob" (the default for classes), "class", "vector" (the mean, the rate or the
-                class's code) or "matrix" (all of a node's fitted values).
-            na_action: By default rows with missing values follow the surrogates. Or "na.omit",
-                "na.exclude" or "na.fail".
-            nn: Add the column `nn`, the number of the node where each row ends.
-            rules: Add the column `rule`, that leaf's line of `rpart_rules`.
-        """
-        if flag("rules", rules):
-            return rpart_predict(self, newdata, type, na_action=na_action, nn=nn, rules=True)
-        type = type or ("prob" if self.method == "class" else "vector")
-        type = choice("type", type, ("vector", "prob", "class", "matrix"))
-        ends, index = self._routed(newdata, checked_na_action(na_action))
-        predicted = _predictions.predictions(self._tree, ends, index, type)
-        if flag("nn", nn):
-            name = "class" if type == "class" else self._response_name
-            predicted = predicted.to_frame(name) if isinstance(predicted, pd.Series) else predicted
-            predicted.insert(
-                predicted.shape[1], "nn", self._tree.numbers[ends], allow_duplicates=True
-            )
-        return self._rows("predict()").rows.padded(predicted) if newdata is None else predicted
-
-    def residuals(self, type: str = "usual") -> pd.Series:
-        """The residuals of the training rows. `resid` is the same.
-
-        Args:
-            type: "usual", "pearson" or "deviance".
-        """
-        type = choice("type", type, ("usual", "pearson", "deviance"))
-        rows, _, y, time, *_ = self._rows("residuals()")
-        if time is not None and type != "usual":
-            self._warn_once(
-                "As in R, the pearson and deviance residuals of a tree of rates divide by 0, so "
-                "nearly all are infinite or NaN. Use type='usual'."
-            )
-        y = self._required(y, "residuals()")
-        values = _predictions.residuals(self._parameters, y, time, self._ends, type)
-        return rows.padded(rows.series(values))
-
-    resid = residuals
-
-    def xpred(
-        self,
-        xval: int | Sequence[int] = 10,
-        cp: float | Sequence[float] | None = None,
-        return_all: bool = False,
-    ) -> pd.DataFrame:
-        """Cross-validated predictions, with a column for each `cp`.
-
-        Args:
-            xval: The number of folds, which are drawn anew, or each row's fold.
-            cp: By default there is one for each row of `cptable`.
-            return_all: Give each `cp` a column for every fitted value, if there are several.
-        """
-        fit, tree = self._parameters, self._tree
-        if cp is None:
-            values = typical_complexities(fit.table.columns[0])
-        else:
-            values = finite_numbers("cp", cp).ravel()
-        xval, return_all = checked_xval("xval", xval), flag("return_all", return_all)
-        variables, response = self._required(self._training, "xpred()")
-        if fit.given.get("cost") is not None:
-            self._warn_once("As in R, xpred() grows its trees without the fit's cost.")
-        rows, target = (
-            self._rows("xpred()").rows,
-            Target(tree.method, response, fit.parms, tree.classes),
-        )
-        problem = Problem(variables, tree.predictors, target, fit.control)
-        folds = draw_folds(xval, rows.omitted)
-        return _predictions.cross_validated(problem, folds, values, return_all, rows.index)
-
-    def prune(self, cp: float) -> Self:
-        """The tree without its weak splits.
-
-        Args:
-            cp: The splits whose complexity is at most this are removed.
-        """
-        cp, fit = number("cp", cp), self._parameters
-        weak = fit.tree.is_inner & (fit.tree.complexities <= cp)
-        if not weak.any():
-            return self
-        tree, table = fit.tree.without_splits(weak), fit.table.pruned(cp)
-        pruned = replace(fit, tree=tree, table=table, importance=None)
-        return type(self)(self._call.then("prune", cp=cp), pruned, self._observed, self._training)
-
-    def snip(self, toss: int | Sequence[int]) -> Self:
-        """The tree without some subtrees.
-
-        Args:
-            toss: The numbers of the nodes that become leaves.
-        """
-        numbers, fit = self._known_nodes("toss", toss), self._parameters
-        if not numbers:
-            return self
-        tree = fit.tree.without_splits(np.isin(fit.tree.numbers, numbers))
-        snipped = replace(fit, tree=tree, importance=self._importance().to_dict())
-        call = self._call.then("snip.rpart", toss=numbers)
-        return type(self)(call, snipped, self._observed, self._training)
 
     def path(
         self, nodes: int | Sequence[int], pretty: int | None = 0, print_it: bool = True
@@ -170,6 +36,15 @@ class Rpart(FittedTree):
             nodes: Their numbers.
             pretty: As in `labels`.
             print_it: Whether to print the conditions too.
+
+        Returns:
+            For each node's number, its conditions.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> tree.path(6, print_it=False)
+            {6: ['root', 'Petal.Length>=2.45', 'Petal.Width< 1.75']}
         """
         labels = self.labels(pretty=pretty)
         paths = {
@@ -191,6 +66,15 @@ class Rpart(FittedTree):
             minlength: Levels are letters if it is 1, in full if it is 0, and else abbreviated.
             pretty: R's older name for it, in which None means 1, True 4, and any number 0.
             collapse: If False, the two conditions that leave each node instead.
+
+        Returns:
+            A Series by node number, or a DataFrame with `left` and `right`.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> tree.labels(digits=2)[2]
+            'Petal.Length< 2.5'
         """
         tree, digits, minlength = self._tree, _digits(digits), label_length(minlength, pretty)
         if flag("collapse", collapse):
@@ -213,6 +97,19 @@ class Rpart(FittedTree):
             cp: Prune at this complexity first.
             digits: The significant digits.
             nsmall: The fewest decimals of a probability; by default `digits`.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("mpg ~ wt", datasets.mtcars(), xval=[1, 2] * 16)
+            >>> tree.print(digits=2, cp=0.2)
+            n= 32
+            <BLANKLINE>
+            node), split, n, deviance, yval
+                  * denotes terminal node
+            <BLANKLINE>
+            1) root 32 1100 20
+              2) wt>=2.4 25  320 18 *
+              3) wt< 2.4 7   90 29 *
         """
         digits = _digits(digits)
         text = tree_text(
@@ -229,6 +126,14 @@ class Rpart(FittedTree):
 
         Args:
             digits: The significant digits.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("mpg ~ wt", datasets.mtcars(), xval=[1, 2] * 16)
+            >>> tree.printcp(digits=2)
+            <BLANKLINE>
+            Regression tree:
+            ...
         """
         print(cptable_text(self._parameters, self._call.echo(), _digits(digits)))
 
@@ -241,6 +146,15 @@ class Rpart(FittedTree):
             cp: Leave out the splits whose complexity is at most this.
             digits: The significant digits.
             file: Also write the report to this file.
+
+        Returns:
+            The report, which prints as in R.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("mpg ~ wt", datasets.mtcars(), xval=[1, 2] * 16)
+            >>> str(tree.summary(digits=3)).splitlines()[-3:-1]
+            ['', 'Node number 5: 14 observations']
         """
         fit, cp, digits = self._parameters, number("cp", cp), _digits(digits)
         lines = ["Call:", self._call.echo(), f"  {size_line(fit)}", ""]
@@ -256,6 +170,14 @@ class Rpart(FittedTree):
         Args:
             ax: The axes; by default those of a new figure.
             options: Those of `rpart_plot`, which include those of R's `plot.rpart`.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> tree.plot(nn=True, main="Iris").figure.savefig("tree.png")
         """
         return _plots.rpart_plot(self, ax=ax, **options)
 
@@ -284,11 +206,63 @@ class Rpart(FittedTree):
             minlength: As in `labels`.
             ax: Other axes to draw on.
             options: Those of `rpart_plot`, such as `cex` and `col`.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> tree.plot(uniform=False) is tree.text(use_n=True)
+            True
         """
         conditions = self.labels(digits, minlength, pretty).tolist()
         type = 4 if flag("fancy", fancy) else int(flag("all", all))
         shown = conditions if flag("splits", splits) else [""] * len(conditions)
+        ax = _plots.last_picture() if ax is None else ax
         return _plots.draw_plain(self, shown, type, digits, flag("use_n", use_n), ax, options)
+
+    def post(
+        self,
+        title: str | None = None,
+        filename: str | os.PathLike[str] = "",
+        *,
+        digits: int = 5,
+        pretty: Any = True,
+        use_n: bool = True,
+        horizontal: bool = True,
+        ax: "Axes | None" = None,
+        **options: Any,
+    ) -> "Axes":
+        """Draw the tree for a presentation, with a condition on each branch.
+
+        Args:
+            title: By default it names the response. R calls it `title.`.
+            filename: Also write the picture to this file, as PostScript.
+            digits: The significant digits.
+            pretty: As in `labels`.
+            use_n: As in `text`.
+            horizontal: Whether that file's page is in landscape.
+            ax: The axes; by default those of a new figure.
+            options: Those of `rpart_plot`.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> ax = tree.post(filename="tree.ps")
+        """
+        main = f"Endpoint = {self._response_name}" if title is None else title
+        options = {"uniform": True, "branch": 0.2, "main": main} | options
+        orientation = "landscape" if flag("horizontal", horizontal) else "portrait"
+        conditions = self.labels(digits, pretty=pretty).tolist()
+        ax = _plots.draw_plain(self, conditions, 4, digits, flag("use_n", use_n), ax, options)
+        if filename:
+            with replacing(Path(filename)) as file:
+                ax.figure.savefig(file, format="ps", orientation=orientation)  # type: ignore[union-attr]
+        return ax
 
     def plotcp(
         self,
@@ -309,6 +283,14 @@ class Rpart(FittedTree):
             upper: The top axis shows the "size" of the trees, their "splits", or "none".
             main: The title.
             ax: The axes; by default those of a new figure.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("Species ~ .", datasets.iris())
+            >>> tree.plotcp().figure.savefig("errors.png")
         """
         upper = choice("upper", upper, ("size", "splits", "none"))
         line = (lty, col) if flag("minline", minline) else None
@@ -319,6 +301,17 @@ class Rpart(FittedTree):
 
         Args:
             ax: Two axes; by default those of a new figure.
+
+        Returns:
+            The axes of R², and those of the error.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("mpg ~ wt", datasets.mtcars(), xval=[1, 2] * 16)
+            >>> explained, error = tree.rsq()
+            <BLANKLINE>
+            Regression tree:
+            ...
         """
         axes = _plots.draw_fit(self._parameters.table, ax)
         self.printcp()
@@ -341,6 +334,14 @@ class Rpart(FittedTree):
             ylab: That of the vertical one.
             log: The axes that are logarithmic: "x", "y" or "xy".
             ax: The axes; by default those of a new figure.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets, fit
+            >>> tree = fit("mpg ~ wt", datasets.mtcars(), xval=[1, 2] * 16)
+            >>> tree.meanvar(log="xy").figure.savefig("leaves.png")
         """
         log = choice("log", log, ("", "x", "y", "xy", "yx"), abbreviated=False)
         return _plots.draw_leaf_variances(self._tree, xlab, ylab, log, ax)
@@ -348,15 +349,27 @@ class Rpart(FittedTree):
     def _text(self) -> str:
         return tree_text(self._parameters, minlength=0, spaces=2, digits=7, nsmall=7)
 
-    def _known_nodes(self, name: str, nodes: Any) -> list[int]:
-        numbers = finite_numbers(name, nodes).ravel()
-        if (numbers != np.rint(numbers)).any():
-            raise ArgumentError(f"{name} must be numbers of nodes, not {nodes!r}.")
-        known = np.isin(numbers, self._tree.numbers)
-        if not known.all():
-            warn(f"Nodes {listing(map(int, numbers[~known]))} are not in this tree.")
-        return [int(node) for node in numbers[known]]
-
 
 def _digits(digits: Any) -> int:
     return whole_number("digits", digits, 1, _MOST_DIGITS)
+
+
+@strict
+def rsq_rpart(x: Rpart, *, ax: "Sequence[Axes] | None" = None) -> "Sequence[Axes]":
+    """The tree's own `rsq()`, under R's full name.
+
+    Args:
+        x: The result of `rpart`.
+        ax: Two axes; by default those of a new figure.
+
+    Returns:
+        The axes of R², and those of the error.
+
+    Examples:
+        >>> from rparity import datasets, fit
+        >>> explained, error = rsq_rpart(fit("mpg ~ wt", datasets.mtcars()))
+        <BLANKLINE>
+        Regression tree:
+        ...
+    """
+    return checked_tree("rsq_rpart", x).rsq(ax=ax)

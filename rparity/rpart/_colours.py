@@ -77,6 +77,14 @@ def fills_and_legend(
     return fills.tolist(), []
 
 
+def shown_palettes() -> dict[str, list[str]]:
+    """The shades of each plain palette, and of some that diverge."""
+    names = (
+        "Grays Greens Blues Browns Oranges Reds Purples BuGn GnRd BuOr RdYlGn GnYlRd BlGnYl YlGnBl"
+    )
+    return {name: [shade for ramp in _ramps(name, "") for shade in ramp] for name in names.split()}
+
+
 def _names_palettes(palette: Any) -> bool:
     is_list = isinstance(palette, list | tuple)
     return is_list and any(isinstance(item, str) and item.lower() in _PALETTES for item in palette)

@@ -114,6 +114,32 @@ def fancyRpartPlot(
     return _draw("fancyRpartPlot", model, preset | options, ax)
 
 
+@strict
+def show_prp_palettes(*, ax: "Axes | None" = None) -> "Axes":
+    """Show the palettes that `box_palette` knows by name.
+
+    Args:
+        ax: The axes; by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> show_prp_palettes().figure.savefig("palettes.png")
+    """
+    from matplotlib.colors import to_rgba_array
+
+    from rparity._core.trees.canvas import axes_or_new
+    from rparity.rpart._colours import shown_palettes
+
+    ax, palettes = axes_or_new(ax), shown_palettes()
+    for line, shades in enumerate(palettes.values()):
+        ax.imshow([to_rgba_array(shades)], extent=(0, 1, line + 0.4, line - 0.4), aspect="auto")
+    ax.set(ylim=(len(palettes) - 0.4, -0.6), xticks=[])
+    ax.set_yticks(range(len(palettes)), list(palettes))
+    return ax
+
+
 def _checked_options(function: str, given: dict[str, Any]) -> PlotOptions:
     given = {"margin" if name == "Margin" else name: value for name, value in given.items()}
     refuse_unknown(function, given, argument_names(PlotOptions))
@@ -130,6 +156,16 @@ def _draw(function: str, model: Any, given: dict[str, Any], ax: "Axes | None") -
     return ax
 
 
+def last_picture() -> "Axes | None":
+    """The axes of the last tree that was drawn, if its figure is still open."""
+    import matplotlib.pyplot as plt
+
+    from rparity.rpart._drawing import DRAWN
+
+    last = next(reversed(list(DRAWN)), None)
+    return last if last and plt.fignum_exists(getattr(last.figure, "number", 0)) else None
+
+
 def draw_plain(
     model: FittedTree,
     labels: list[str],
@@ -139,13 +175,9 @@ def draw_plain(
     ax: "Axes | None",
     given: dict[str, Any],
 ) -> "Axes":
-    """R's `text.rpart`, in place of the last picture if that is still open."""
-    import matplotlib.pyplot as plt
-
+    """R's `text.rpart`, in place of the picture that `ax` may hold."""
     from rparity.rpart._drawing import DRAWN, draw_tree
 
-    if ax is None and DRAWN and plt.fignum_exists(getattr(list(DRAWN)[-1].figure, "number", 0)):
-        ax = list(DRAWN)[-1]
     shape = {} if ax is None else DRAWN.get(ax, {})
     preset = {"type": type, "uniform": False, "branch": 1, "border_col": int(type == 4)}
     options = _checked_options("text", _PLAIN | preset | shape | given)
