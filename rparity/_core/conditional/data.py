@@ -54,13 +54,25 @@ def training_data(
         if variable.vector.kind == "surv":
             raise DataError(f"{variable.name} can be the response of a ctree, but not an input.")
     _check_scores(scores, {v.name: v.vector for v in [*responses, *inputs]})
+    weights = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
+    if not weights.any():
+        raise DataError("weights are all 0, so there is nothing to fit.")
+    return training_of(inputs, responses, weights, scores, as_party=as_party)
+
+
+def training_of(
+    inputs: list[Variable],
+    responses: list[Variable],
+    weights: Floats,
+    scores: Mapping[str, Floats],
+    *,
+    as_party: bool,
+) -> Training:
+    """The variables, transformed."""
     blocks = [
         response_scores(v.name, v.vector, scores.get(v.name), as_party=as_party) for v in responses
     ]
     tested = np.ascontiguousarray(np.hstack(blocks))
-    weights = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
-    if not weights.any():
-        raise DataError("weights are all 0, so there is nothing to fit.")
     named = [(variable.name, variable.vector) for variable in inputs]
     return Training(
         inputs=inputs,

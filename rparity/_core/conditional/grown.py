@@ -58,6 +58,26 @@ class GrownTree(NamedTuple):
             self.present[levels],
         )
 
+    def separated(self) -> list["GrownTree"]:
+        """The trees of a forest."""
+        trees, root = [], 0
+        while root < len(self.size):
+            trees.append(self.subtree(root))
+            root += int(self.size[root])
+        return trees
+
+    def primary_splits(self) -> dict[int, list[int]]:
+        """The numbers of each input's primary splits; the inputs come as they first appear."""
+        splits: dict[int, list[int]] = {}
+        numbers = self.first_split[:-1][self.size > 1]
+        for variable, number in zip(self.variable[numbers].tolist(), numbers.tolist(), strict=True):
+            splits.setdefault(variable, []).append(number)
+        return splits
+
+    def levels_of(self, split: int) -> Ints:
+        """The child of each level, or nothing for a cut."""
+        return self.child_of_level[self.first_level[split] : self.first_level[split + 1]]
+
     def check(self, levels: list[int]) -> None:
         """Raise ValueError if arrays from a file could lead a kernel astray.
 

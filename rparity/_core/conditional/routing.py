@@ -21,7 +21,7 @@ from rparity._core.values.vector import Vector
 
 NO_INPUT = -1
 _NO_STATE = np.zeros(0, np.int64)
-_ONE_CELL = np.zeros(0)
+ONE_CELL = np.zeros(0)
 
 
 class Split(NamedTuple):
@@ -48,33 +48,30 @@ def split_columns(vectors: Mapping[int, Vector], inputs: int, rows: int) -> Floa
     return columns
 
 
-def party_nodes(tree: GrownTree, columns: Floats, mincriterion: float = 0.0, root: int = 0) -> Ints:
+def party_nodes(tree: GrownTree, columns: Floats, mincriterion: float = 0.0) -> Ints:
     """The position of each row's leaf, or of the first node whose criterion is below the least.
 
     A row that no split places joins the heavier child, and the right one on a tie.
     """
     reached = np.empty(columns.shape[1], np.int64)
-    descend_singly(tree, root, columns, float(mincriterion), NO_INPUT, _NO_STATE, reached)
+    descend_singly(tree, columns, float(mincriterion), NO_INPUT, _NO_STATE, reached)
     return reached
 
 
-def partykit_nodes(
-    tree: GrownTree, columns: Floats, root: int = 0, state: Ints | None = None
-) -> Ints:
+def partykit_nodes(tree: GrownTree, columns: Floats, state: Ints | None = None) -> Ints:
     """The position of each row's leaf. A row that no split places draws its child.
 
     `state` is that of the stream, if the caller has borrowed it.
     """
     if state is not None:
-        return descend_together(tree, root, columns, NO_INPUT, _ONE_CELL, state)
+        return descend_together(tree, columns, NO_INPUT, ONE_CELL, state)
     with current_stream().lent() as lent:
-        return partykit_nodes(tree, columns, root, lent)
+        return partykit_nodes(tree, columns, lent)
 
 
 @lean_kernel
 def descend_singly(
     tree: GrownTree,
-    root: int,
     columns: Floats,
     mincriterion: float,
     disturbed: int,
@@ -83,7 +80,7 @@ def descend_singly(
 ) -> None:
     """party's routing. At a split on `disturbed`, a row draws its child by the weights."""
     for row in range(len(reached)):
-        node = root
+        node = 0
         while tree.size[node] > 1 and not tree.best[node] < mincriterion:
             left, split, child = node + 1, tree.first_split[node], NO_CHILD
             right = left + tree.size[left]
@@ -101,12 +98,12 @@ def descend_singly(
 
 @kernel
 def descend_together(
-    tree: GrownTree, root: int, columns: Floats, disturbed: int, cells: Floats, state: Ints
+    tree: GrownTree, columns: Floats, disturbed: int, cells: Floats, state: Ints
 ) -> Ints:
     """partykit's routing. At a split on `disturbed`, the children are shuffled within `cells`."""
     members, reached = positions(columns.shape[1]), np.empty(columns.shape[1], np.int64)
-    waiting, top = np.empty((tree.size[root], 3), np.int64), 1
-    waiting[0, 0], waiting[0, 1], waiting[0, 2] = root, 0, len(members)
+    waiting, top = np.empty((tree.size[0], 3), np.int64), 1
+    waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, 0, len(members)
     while top:
         top -= 1
         node, start, stop = waiting[top, 0], waiting[top, 1], waiting[top, 2]

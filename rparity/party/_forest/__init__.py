@@ -1,0 +1,1 @@
+"""party's `cforest`."""

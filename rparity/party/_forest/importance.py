@@ -1,0 +1,107 @@
+"""How party disturbs an input to measure its importance.
+
+See Strobl, Boulesteix, Kneib, Augustin and Zeileis (2008), BMC Bioinformatics 9, 307.
+"""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from rparity._core.conditional.data import Variable, training_of
+from rparity._core.conditional.grown import CRITERION, GrownTree
+from rparity._core.conditional.routing import descend_singly, party_nodes, shuffle_within
+from rparity._core.values.arrays import Floats, Ints
+from rparity.party._controls import TreeControl
+from rparity.party._grower import grow_tree
+
+# From an input to the inputs on which its shuffles are conditioned.
+Conditions = Callable[[int], list[int]]
+# From an input to a function that gives the nodes which the scored rows then reach.
+Disturber = Callable[[int], Callable[[], Ints]]
+
+
+def conditions_of(inputs: list[Variable], threshold: float) -> Conditions:
+    """Each input's are those on which it depends, by the tests of a stump."""
+
+    @functools.cache
+    def conditions(variable: int) -> list[int]:
+        others = [other for other in range(len(inputs)) if other != variable]
+        if not others:
+            return []
+        weights = np.ones(len(inputs[variable].vector))
+        tested = [inputs[other] for other in others]
+        training = training_of(tested, [inputs[variable]], weights, {}, as_party=True)
+        stump, _ = grow_tree(training, TreeControl(testtype="Univariate", stump=True))
+        return np.array(others)[stump.tests[0, CRITERION] > threshold].tolist()
+
+    return conditions
+
+
+def by_random_children(
+    tree: GrownTree, columns: Floats, scored: Ints, mincriterion: float, state: Ints
+) -> Disturber:
+    """At each split on the input, every row goes to a child at random."""
+
+    def disturbed(variable: int) -> Ints:
+        reached = np.empty(columns.shape[1], np.int64)
+        descend_singly(tree, columns, mincriterion, variable, state, reached)
+        return reached[scored]
+
+    return lambda variable: functools.partial(disturbed, variable)
+
+
+def by_shuffles(
+    tree: GrownTree,
+    columns: Floats,
+    scored: Ints,
+    mincriterion: float,
+    state: Ints,
+    conditions: Conditions,
+) -> Disturber:
+    """The input's values are shuffled among the scored rows of each cell of a grid."""
+    own, splits = np.ascontiguousarray(columns[:, scored]), tree.primary_splits()
+    blocks = functools.cache(lambda other: _blocks(tree, splits[other], columns[other]))
+
+    def disturbed(variable: int, cells: Floats, moving: Ints) -> Ints:
+        donors, values = np.arange(len(scored)), own[variable].copy()
+        shuffle_within(donors_of := moving.astype(np.int64), moving, cells, state)
+        donors[moving] = donors_of
+        own[variable] = values[donors]
+        reached = party_nodes(tree, own, mincriterion)
+        own[variable] = values
+        return reached
+
+    def prepared(variable: int) -> Callable[[], Ints]:
+        grid = [blocks(other) for other in conditions(variable) if other in splits]
+        cells = _cells(grid, columns.shape[1])[scored]
+        moving = np.flatnonzero(np.bincount(cells)[cells] > 1).astype(np.uint32)
+        return functools.partial(disturbed, variable, cells.astype(float), moving)
+
+    return prepared
+
+
+def _blocks(tree: GrownTree, splits: list[int], values: Floats) -> Ints:
+    """For each row, the number of the interval or group of levels that the splits leave it in."""
+    if not len(tree.levels_of(splits[0])):
+        return np.unique(tree.cut[splits]).searchsorted(values) + 1
+    sides = np.array([tree.levels_of(split) for split in splits])
+    _, firsts, groups, sizes = np.unique(
+        sides, axis=1, return_index=True, return_inverse=True, return_counts=True
+    )
+    # Single levels come first, and groups without any row get no number.
+    ranks = (firsts + len(sides.T) * (sizes > 1))[groups.ravel()]
+    return np.unique(ranks[values.astype(int)], return_inverse=True)[1] + 1
+
+
+def _cells(grid: list[Ints], rows: int) -> Ints:
+    """The combinations of blocks that occur, with the last input varying slowest."""
+    cells, names = np.zeros(rows, np.int64), [""]
+    for blocks in grid:
+        pairs, cells = np.unique(blocks * len(names) + cells, return_inverse=True)
+        # R names a cell by its numbers without separators, so that (11, 1) and (1, 11) merge.
+        written = [f"{names[pair % len(names)]}{pair // len(names)}" for pair in pairs.tolist()]
+        names = list(dict.fromkeys(written))
+        places = {name: place for place, name in enumerate(names)}
+        cells = np.array([places[name] for name in written])[cells]
+    return cells

@@ -1,0 +1,1 @@
+"""partykit's `cforest`."""
