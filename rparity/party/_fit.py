@@ -84,9 +84,14 @@ def ctree(
         raise ArgumentError("controls and control are two names for one argument; give one.")
     given = controls if control is None else control
     chosen = resolve_control(ctree, ctree_control, TreeControl, given, loose)
-    request = _with_all_weights(Request.of(formula, data, weights=weights, subset=subset, env=env))
+    request = with_all_weights(Request.of(formula, data, weights=weights, subset=subset, env=env))
     of_levels = level_scores(scores)
     frame, training = prepared(request, of_levels, chosen)
+    if (fractional := training.response.weights % 1 > 0).any():
+        raise DataError(
+            f"party's weights must be whole numbers, but {row_label(frame.index, fractional)} has "
+            f"{training.response.weights[fractional][0]:g}. partykit's ctree accepts fractions."
+        )
     with held_stream() as draws:
         tree, fitted = grow_tree(training, chosen)
     call = PartyCall.of(request, frame, chosen, of_levels)
@@ -117,7 +122,7 @@ def _frame(request: Request) -> ModelFrame:
     )
 
 
-def _with_all_weights(request: Request) -> Request:
+def with_all_weights(request: Request) -> Request:
     """In party, an array of weights has one for each row that `subset` keeps."""
     weights, subset = request.by_row.get("weights"), request.by_row.get("subset")
     if subset is None or not isinstance(weights, Vector) or len(weights) == len(request.data):
@@ -137,11 +142,6 @@ def _check(
         raise FormulaError("party's ctree needs at least one input on the right of ~.")
     if len(training.responses) > 1 and any(r.vector.kind == "surv" for r in training.responses):
         raise FormulaError("In party's ctree, Surv() must be the only response.")
-    if (fractional := training.response.weights % 1 > 0).any():
-        raise DataError(
-            f"party's weights must be whole numbers, but {row_label(frame.index, fractional)} has "
-            f"{training.response.weights[fractional][0]:g}. partykit's ctree accepts fractions."
-        )
     for name, values in scores.items():
         if (np.diff(values) < 0).any():
             raise ArgumentError(f"The scores of {name!r} must be in increasing order.")

@@ -21,7 +21,7 @@ from rparity.party._kernels.tree import grow_party_nodes
 
 def grow_tree(training: Training, control: TreeControl) -> tuple[GrownTree, Ints]:
     """The tree, and the position of each row's leaf, which is -1 for a row of weight 0."""
-    grower, weights = Forester(training, control, keeps_tests=True), training.response.weights
+    grower, weights = Grower(training, control, keeps_tests=True), training.response.weights
 
     def grow() -> Ints:
         with current_stream().lent() as state:
@@ -39,7 +39,7 @@ def grow_tree(training: Training, control: TreeControl) -> tuple[GrownTree, Ints
     return tree, fitted
 
 
-class Forester:
+class Grower:
     """Grows trees one after another. As in R, some results of a test outlive their node."""
 
     def __init__(self, training: Training, control: TreeControl, *, keeps_tests: bool) -> None:

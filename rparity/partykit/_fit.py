@@ -27,7 +27,7 @@ from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.request import Request
 from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import held_stream
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import row_label
 from rparity.partykit._classes import ConstParty, PartykitCall, PartykitParameters
 from rparity.partykit._controls import CtreeControl, ctree_control
@@ -84,7 +84,8 @@ def ctree(
         formula, data, weights=weights, subset=subset, na_action=na_action, env=env
     )
     of_levels = level_scores(scores)
-    frame, training, answered = prepared(request, of_levels, chosen)
+    frame = frame_of(request)
+    answered, training = _rows_with_response(frame, request), prepared(frame, of_levels, chosen)
     labels = [variable.label for variable in training.inputs]
     with held_stream() as draws:
         tree = grow_tree(training, chosen, frame_columns(frame, labels), answered)
@@ -100,11 +101,9 @@ def ctree(
     return ConstParty(call, fit, *rows)
 
 
-def prepared(
-    request: Request, scores: dict[str, Floats], control: CtreeControl
-) -> tuple[ModelFrame, Training, Ints]:
-    """The variables of a fit, the arrays on which its trees grow, and the rows with a response."""
-    frame = build_frame(
+def frame_of(request: Request) -> ModelFrame:
+    """The variables of a fit."""
+    return build_frame(
         request,
         "na.pass",
         drop_unused_levels=True,
@@ -112,9 +111,13 @@ def prepared(
         several_responses=True,
         refuse_other_event_codes=True,
     )
-    answered, labels = _rows_with_response(frame, request), input_labels(frame)
+
+
+def prepared(frame: ModelFrame, scores: dict[str, Floats], control: CtreeControl) -> Training:
+    """The arrays on which its trees grow."""
+    labels = input_labels(frame)
     _check(frame, labels, control)
-    return frame, training_data(frame, labels, scores, as_party=False), answered
+    return training_data(frame, labels, scores, as_party=False)
 
 
 def _rows_with_response(frame: ModelFrame, request: Request) -> np.ndarray:

@@ -32,7 +32,7 @@ def grow_tree(
     training: Training, control: CtreeControl, frame_columns: list[int], rows: Ints
 ) -> GrownTree:
     """The tree for these rows. `frame_columns` are the inputs' numbers in R's model frame."""
-    grower = Forester(training, control, frame_columns, keeps_tests=True)
+    grower = Grower(training, control, frame_columns, keeps_tests=True)
 
     def grow() -> None:
         with grower.stream() as state:
@@ -46,7 +46,7 @@ def grow_tree(
     return tree
 
 
-class Forester:
+class Grower:
     """Grows trees one after another."""
 
     def __init__(
@@ -151,7 +151,7 @@ def _estimation(control: CtreeControl) -> Estimation | None:
     integrates = control.teststat == "maximum" and control.testtype != "Teststatistic"
     if not (resamples or integrates or control.splittest):
         return None
-    points, absolute, relative = getattr(control, "pargs", (25000, 1e-3, 0))
+    points, absolute, relative = control.pargs
     precision = int(points), float(absolute), float(relative)
     return Estimation(
         control.splittest, control.nresample * resamples, *precision, np.zeros(0, np.int64)

@@ -73,7 +73,11 @@ def tree_importance(
 
     The `leaves` and `weights` of the rows give the predictions, and `scored` weights the loss.
     """
-    loss, splits, rises = _loss(len(tree.size), leaves, weights, scored, scoring), tree.primary_splits(), {}
+    loss, splits, rises = (
+        _loss(len(tree.size), leaves, weights, scored, scoring),
+        tree.primary_splits(),
+        {},
+    )
     undisturbed = loss(leaves)
     for variable in splits:
         others = scoring.conditions[variable] if scoring.conditions else []
@@ -91,7 +95,11 @@ def _loss(
     size: int, leaves: Ints, weights: Floats, scored: Floats, scoring: Scoring
 ) -> Callable[[Ints], float]:
     """It is NaN if any row reaches a leaf without weight."""
-    y, totals, shares = scoring.response.values, np.bincount(leaves, weights, size), scored / scored.sum()
+    y, totals, shares = (
+        scoring.response.values,
+        np.bincount(leaves, weights, size),
+        scored / scored.sum(),
+    )
     if not scoring.response.is_factor:
         means = np.bincount(leaves, weights * y, size) / totals
         return lambda nodes: float(np.sum(shares * (y - means[nodes]) ** 2))

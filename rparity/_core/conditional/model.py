@@ -359,20 +359,7 @@ class ConditionalTree(TreeModel):
         return [self._position(name, number) for number in several]
 
     def _new_columns(self, newdata: Any) -> tuple[Floats, pd.Index]:
-        inputs, replay = self._parameters.inputs, self._parameters.replay
-        labels = [inputs[variable].label for variable in self._read()]
-        new, vectors = replay.on(newdata, labels), {}
-        for variable in np.unique(self._tree.variable).tolist():
-            label = inputs[variable].label
-            vectors[variable] = new.variables[label]
-            call, constants, _ = replay.recipes[label]
-            if isinstance(call, FunctionCall) and call.function == "scale" and not constants:
-                warn(
-                    f"As in R, a ctree computes {label} afresh from the new rows, so that a "
-                    "prediction depends on the other rows. Scale the column beforehand.",
-                    RQuirkWarning,
-                )
-        return split_columns(vectors, len(inputs), len(new.index)), new.index
+        return new_columns(self._parameters, self._read(), newdata)
 
     def _test_table(self, node: int, rows: int) -> pd.DataFrame | None:
         tests = self._nodes[node].tests
@@ -425,6 +412,24 @@ class ConditionalTree(TreeModel):
             return self._levels_text(condition.levels)
         operator = condition.operator.replace("<=", "≤").replace(">=", "≥")
         return f"{operator} {condition.cut_text(3)}"
+
+
+def new_columns(fit: Parameters, read: Iterable[int], newdata: Any) -> tuple[Floats, pd.Index]:
+    """The columns by which new rows are routed; the inputs `read` must all be there."""
+    inputs, replay = fit.inputs, fit.replay
+    labels = [inputs[variable].label for variable in read]
+    new, vectors = replay.on(newdata, labels), {}
+    for variable in np.unique(fit.tree.variable).tolist():
+        label = inputs[variable].label
+        vectors[variable] = new.variables[label]
+        call, constants, _ = replay.recipes[label]
+        if isinstance(call, FunctionCall) and call.function == "scale" and not constants:
+            warn(
+                f"As in R, a ctree computes {label} afresh from the new rows, so that a "
+                "prediction depends on the other rows. Scale the column beforehand.",
+                RQuirkWarning,
+            )
+    return split_columns(vectors, len(inputs), len(new.index)), new.index
 
 
 def rounded_text(value: float, digits: int) -> str:
