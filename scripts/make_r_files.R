@@ -1,4 +1,6 @@
 # Writes the .rds and .RData files that the tests read. Run from the project's root.
+source("scripts/without_code.R")
+
 typed <- data.frame(
   number = c(1.5, NA, -3), whole = c(1L, NA, 3L), flag = c(TRUE, NA, FALSE),
   text = c("é", NA, "NA"), group = factor(c("b", NA, "a"), c("b", "a", "unused")),

@@ -22,6 +22,12 @@ def lines(text):
     return [line.rstrip() for line in text.strip("\n").rstrip().expandtabs().splitlines()]
 
 
+def r_script(page):
+    """The page's blocks of R, one after another."""
+    content = page.read_text("utf-8")
+    return "".join(re.findall(r"^```r\n(.*?)^```", content, re.MULTILINE | re.DOTALL))
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "page",
@@ -29,7 +35,9 @@ def lines(text):
     ids=lambda p: p.name,
 )
 def test_examples(page, tmp_path, monkeypatch):
-    (tmp_path / "tree.json").symlink_to(ROOT / "tests" / "fixtures" / "docs" / "tree.json")
+    for file in (ROOT / "tests" / "fixtures" / "docs").iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    (tmp_path / f"{page.stem}.R").write_text(r_script(page), "utf-8")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for code, expected in EXAMPLE.findall(page.read_text("utf-8")):
@@ -44,7 +52,7 @@ def test_examples(page, tmp_path, monkeypatch):
 
 def test_the_porting_guides_two_scripts_print_the_same(golden):
     guide = (ROOT / "docs" / "porting.md").read_text("utf-8")
-    in_r = "".join(re.findall(r"^```r\n(.*?)^```", guide, re.MULTILINE | re.DOTALL))
+    in_r = r_script(ROOT / "docs" / "porting.md")
     shown = "".join(expected for _, expected in EXAMPLE.findall(guide))
     golden(
         None,

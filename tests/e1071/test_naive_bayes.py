@@ -1,6 +1,5 @@
 """e1071's naive Bayes classifier, against R."""
 
-
 import pytest
 
 from rparity import DataError, FormulaError, RQuirkWarning, datasets
