@@ -8,7 +8,6 @@ import numpy as np
 from rparity._core.arguments import flag, strict
 from rparity._core.errors import ArgumentError, DataError, FormulaError
 from rparity._core.formula.frame import ModelFrame
-from rparity._core.formula.request import Request
 from rparity._core.model.model import Model
 from rparity._core.regression.checks import refuse_values
 from rparity._core.survival.risk_sets import FollowUp
@@ -92,7 +91,10 @@ def concordance(
             'concordance() needs a formula and data, as in concordance("y ~ x", d).'
         )
     request = request_of(object, others[0] if others else data, env=env, **by_row)
-    predictors = _of_formula(with_cluster_as_argument(request), flag("reverse", reverse), fix)
+    rows = Rows.of(with_cluster_as_argument(request))
+    predictors = _of_formula(rows, flag("reverse", reverse), fix)
+    is_censored = rows.frame.response.kind == "surv"
+    weighting = weighting if is_censored else weighting._replace(timewt="n")
     echo = echo_of("concordance.formula", request, {"reverse": reverse or None})
     return concordance_of(predictors, weighting, keepstrata, echo)
 
@@ -120,8 +122,7 @@ def _weights(frame: ModelFrame) -> Floats:
     return np.ones(len(frame)) if frame.weights is None else frame.weights
 
 
-def _of_formula(request: Request, reverse: bool, timefix: bool) -> dict[str, Ranked]:
-    rows = Rows.of(request)
+def _of_formula(rows: Rows, reverse: bool, timefix: bool) -> dict[str, Ranked]:
     frame, strata = rows.frame, strata_of(rows.frame)
     design = design_without_strata(frame, {}, absorbs_intercept=True)
     if not design.names or frame.offset is not None:

@@ -74,20 +74,21 @@ class SurvivalRegression(Regression, SqlModel):
         return SurvivalPrediction(values, self._by_row(errors, index, columns))
 
     def _term_predictions(
-        self, centred: Floats, terms: Any, se_fit: bool, index: pd.Index | None
+        self, centred: Floats, terms: Any, covariance: Floats | None, index: pd.Index | None
     ) -> Any:
-        """Each term's part of the linear predictor."""
+        """Each term's part of the linear predictor, with errors if a `covariance` is given."""
         columns = columns_by_term(self._parameters.inputs.design)
         chosen = list(columns) if terms is None else [terms] if isinstance(terms, str) else terms
         if not isinstance(chosen, Sequence) or any(name not in list(columns) for name in chosen):
             raise ArgumentError(f"terms must be among {listing(columns, 20)}, not {terms!r}.")
-        beta, covariance = np.nan_to_num(self._estimates()), self._covariance()
+        beta = np.nan_to_num(self._estimates())
         fit, errors = np.zeros((2, len(centred), len(chosen)))
         for place, own in enumerate(columns[name] for name in chosen):
             fit[:, place] = row_products(centred[:, own], beta[own])
-            if se_fit:
+            if covariance is not None:
                 errors[:, place] = quadratic_forms(centred[:, own], covariance[np.ix_(own, own)])
-        return self._prediction(fit, np.sqrt(errors) if se_fit else None, index, list(chosen))
+        known = None if covariance is None else np.sqrt(errors)
+        return self._prediction(fit, known, index, list(chosen))
 
     def _collapsed(self, values: ByRow, collapse: Any) -> ByRow:
         """The sums by group of values by row. `collapse` is an expression, or values."""
@@ -131,18 +132,19 @@ class SurvivalRegression(Regression, SqlModel):
         """The rows whose pairs a concordance compares."""
         raise NotImplementedError
 
-    def _new_ranked(self, newdata: Any, risk: Floats, strata: Vector | None, fix: bool) -> Ranked:
+    def _new_ranked(self, newdata: Any, risk: Floats, fix: bool) -> Ranked:
         """Incomplete rows are dropped."""
         response = self._new_response(newdata, "The concordance")
         used = ~(np.isnan(response).any(axis=1) | np.isnan(risk))
-        used &= True if strata is None else ~strata.missing()
+        strata = Vector("factor", self._new_strata(newdata), self._parameters.strata)
+        used &= ~strata.missing()
         if not used.any():
             raise DataError("newdata has no complete row.")
         times = FollowUp.of(response[used])
         ranked = Ranked(
             times.with_near_ties_merged() if fix else times, risk[used], used[used] + 0.0
         )
-        if strata is None:
+        if not strata.levels:
             return ranked
         kept = strata.take(used).without_unused_levels()
         return ranked._replace(strata=kept.values, strata_labels=kept.levels)
@@ -164,6 +166,15 @@ class SurvivalRegression(Regression, SqlModel):
             ymin: Times below it count as tied.
             ymax: Events after it are not compared.
             keepstrata: The most strata whose counts are shown apart.
+
+        Returns:
+            The concordance, its variance and the counts of pairs.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> round(m.concordance().concordance, 4)
+            0.6533
         """
         weighting = Weighting.of(timewt, ymin, ymax)
         echo = f"concordance.{'survreg' if self.engine == 'survreg' else 'coxph'}(object = m)"

@@ -55,7 +55,8 @@ class Curve:
         error = self._log_error()
         with np.errstate(all="ignore"):
             if self.confidence.lower == "peto":
-                error = np.sqrt((1 - self.surv) / self.n_risk)
+                peto = np.sqrt((1 - self.surv) / self.n_risk) / (1 if self.logse else self.surv)
+                error = np.where(error == 0, 0, peto)
             elif self.confidence.lower == "modified":
                 last_event = np.maximum.accumulate(np.arange(len(error)) * (self.n_event > 0))
                 error = error * np.sqrt(self.n_risk[last_event] / self.n_risk)

@@ -51,9 +51,11 @@ def kaplan_meier(
         outlived = np.where(n > d, d, 0)
         log_error = error(_ratio(outlived, d, n * (n - d)), _ratio(outlived, 1.0, n - d))
         std_chaz = error(hazard_drift, hazard_jump)
-        curve = replace(curve, std_err=curve.surv * log_error, std_chaz=std_chaz, logse=False)
+        curve = replace(curve, std_err=curve.surv * log_error, std_chaz=std_chaz)
+        # It is the error of log S if `from_hazard`, but R goes by its other choice.
+        curve = replace(curve, logse=split_ties)
     if from_hazard:
-        return replace(curve, surv=np.exp(-curve.cumhaz), std_err=curve.std_chaz, logse=True)
+        return replace(curve, surv=np.exp(-curve.cumhaz), std_err=curve.std_chaz)
     return curve
 
 

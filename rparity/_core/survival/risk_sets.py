@@ -65,7 +65,9 @@ def event_table(rows: FollowUp, weights: Floats | None = None) -> EventTable:
     n_censor = np.bincount(place, changes * (1 - event)).astype(float)
     if rows.start is not None:
         entries = np.argsort(rows.start, kind="stable")[::-1]
-        moves = np.append(moves, rows.start[entries])
+        # At each time, R first adds the rows that stop there and then takes out those yet to start.
+        left_at = np.append(-np.inf, time)[time.searchsorted(rows.start[entries], "right")]
+        moves = np.append(moves, left_at)
         order = np.argsort(-moves, kind="stable")
         moves, changes = moves[order], np.append(changes, -weights[entries])[order]
     n_risk = np.cumsum(changes, dtype=float)[np.searchsorted(-moves, -time, "right") - 1]

@@ -51,15 +51,20 @@ class CoxPredictor(SurvivalRegression):
         return observed
 
     def _hazards(
-        self, wanted: str, *, x: Floats | None = None, splits_ties: bool | None = None
+        self,
+        wanted: str,
+        *,
+        x: Floats | None = None,
+        splits_ties: bool | None = None,
+        offset: float | None = None,
     ) -> Hazards:
-        """At the estimate, for the centred model matrix or for other columns."""
+        """At the estimate, for the centred model matrix or other columns, about an `offset`."""
         own, observed = self._parameters, self._rows(wanted)
         x = self._asked(None).centred if x is None else x
         splits_ties = own.options.ties == "efron" if splits_ties is None else splits_ties
         sets = RiskSets(observed.times, observed.strata)
         model = PartialLikelihood(sets, x, observed.weights, splits_ties)
-        return Hazards(model, observed.predictors - own.mean_offset)
+        return Hazards(model, observed.predictors - (own.mean_offset if offset is None else offset))
 
     def _no_columns(self) -> Floats:
         return np.empty((self._parameters.inputs.rows, 0))
@@ -100,6 +105,15 @@ class CoxPredictor(SurvivalRegression):
             terms: The terms for type "terms"; by default all.
             reference: What has the predictor 0: the means of the row's stratum ("strata", the
                 default but for terms), `means` ("sample"), or zeros ("zero").
+
+        Returns:
+            A Series, or for terms a frame.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.predict({"horTh": ["yes"], "pnodes": [3]}, "risk").round(3).tolist()
+            [0.623]
         """
         kind, se_fit = choice("type", type, _PREDICTIONS), flag("se_fit", se_fit)
         if kind in ("expected", "survival"):
@@ -113,7 +127,8 @@ class CoxPredictor(SurvivalRegression):
         centre = "sample" if centre == "strata" and not self._parameters.strata else centre
         if kind == "terms":
             rows = self._about(centre, newdata)
-            return self._term_predictions(rows.centred, terms, se_fit, rows.index)
+            covariance = self._covariance() if se_fit else None
+            return self._term_predictions(rows.centred, terms, covariance, rows.index)
         if se_fit:
             rows, own = self._about(centre, newdata), self._parameters
             fit, index = row_products(rows.centred, own.beta) + rows.offset, rows.index
@@ -180,15 +195,16 @@ class CoxPredictor(SurvivalRegression):
             self._rows(wanted),
         )
         ends = [times for times in (observed.times.start, observed.times.stop) if times is not None]
-        risk = np.exp(row_products(rows.centred, own.beta) + rows.offset - own.mean_offset)
+        products = row_products(rows.centred, own.beta)
+        risk = np.exp(products + rows.offset)
         if newdata is not None:
+            if own.inputs.has_offset:
+                warn("As in R, a new row's offset is added to its risk, not its lp.", RQuirkWarning)
+                risk = np.exp(products) + rows.offset
             response = self._new_response(newdata, "This type of prediction")
             ends = list(response.T[:-1])
             risk[np.isnan(response).any(axis=1) | (strata < 0)] = np.nan
-            if own.inputs.has_offset:
-                warn("As in R, a new row's offset is added to its risk, not its lp.", RQuirkWarning)
-                risk = risk / np.exp(rows.offset - own.mean_offset) + rows.offset - own.mean_offset
-        hazards = self._hazards(wanted, x=None if se_fit else self._no_columns())
+        hazards = self._hazards(wanted, x=None if se_fit else self._no_columns(), offset=0)
         variance = own.variance if se_fit else None
         hazard, spread = hazards_until(hazards, rows.centred, np.maximum(strata, 0), ends, variance)
         fit = observed.expected if newdata is None else hazard * risk
@@ -221,7 +237,7 @@ class CoxPredictor(SurvivalRegression):
     def residuals(
         self, type: str = "martingale", *, collapse: Any = None, weighted: bool | None = None
     ) -> Any:
-        """The residuals: a Series, or a frame with a column for each coefficient if several.
+        """The residuals.
 
         Args:
             type: "martingale", "deviance", "score", "dfbeta", "dfbetas" or "partial" by row; or
@@ -229,6 +245,15 @@ class CoxPredictor(SurvivalRegression):
             collapse: Groups within which to add up the rows: an R expression as text, or an
                 array; True for the model's cluster or id.
             weighted: Multiply by the case weights; by default only for "dfbeta" and "dfbetas".
+
+        Returns:
+            A Series, or a frame with a column for each coefficient if there are several.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.residuals("deviance").head(2).round(3).tolist()
+            [0.306, 0.294]
         """
         kind = choice("type", type, (*_RESIDUALS, "partial"))
         is_weighted = kind.startswith("dfbeta") if weighted is None else flag("weighted", weighted)
@@ -302,21 +327,28 @@ class CoxPredictor(SurvivalRegression):
             stype: 2 for exp(-cumhaz), or 1 for Kalbfleisch and Prentice's product.
             ctype: 2 to split ties as Efron does, or 1 not to; by default as in the fit.
             censor: Keep the times that have no event.
+
+        Returns:
+            The curves. Without strata they share their times, and `surv` has a column for each.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.survfit({"horTh": ["no", "yes"], "pnodes": [3, 3]}).median()["50"].tolist()
+            [1763.0, 2372.0]
         """
         own, observed, se_fit = self._parameters, self._rows("A curve"), flag("se_fit", se_fit)
         confidence = confidence_of(conf_int, conf_type)
+        is_product = whole_number("stype", stype, 1, 2) == 1
         splits = None if ctype is None else whole_number("ctype", ctype, 1, 2) == 2
         if se_fit and len(own.slopes):
             self._required(self._training, "A curve's error, which se_fit=False leaves out,")
         columns = None if se_fit and len(own.slopes) else self._no_columns()
-        baseline = Baseline(
-            observed,
-            self._hazards("A curve", x=columns, splits_ties=splits),
-            own.variance if se_fit else None,
-            whole_number("stype", stype, 1, 2) == 1,
-        )
+        splits, offset = False if is_product else splits, own.weighted_offset
+        hazards = self._hazards("A curve", x=columns, splits_ties=splits, offset=offset)
+        baseline = Baseline(observed, hazards, own.variance if se_fit else None, is_product)
         rows, strata = self._curve_rows(newdata)
-        risks = np.exp(row_products(rows.centred, own.beta) + rows.offset - own.mean_offset)
+        risks = np.exp(row_products(rows.centred, own.beta) + rows.offset - offset)
         every, has_all_times = np.arange(len(baseline.sizes)), flag("censor", censor)
 
         def curve(row: int, stratum: int) -> Any:
@@ -358,7 +390,9 @@ class CoxPredictor(SurvivalRegression):
                     "the model contains interactions; the default curve based on column means of "
                     "the X matrix is almost certainly not useful. Consider adding newdata."
                 )
-            return _Asked(np.zeros((1, len(own.means))), np.array([own.mean_offset]), None), None
+            return _Asked(
+                np.zeros((1, len(own.means))), np.array([own.weighted_offset]), None
+            ), None
         rows, given = self._asked(newdata), as_data_frame(newdata, "newdata")
         needed = {name for call in special.values() for name in names_in(call)}
         has_strata = bool(special) and needed <= {*given.columns, *own.inputs.replay.env}
@@ -370,11 +404,20 @@ class CoxPredictor(SurvivalRegression):
         return complete, strata[used] if has_strata else None
 
     def basehaz(self, newdata: Any = None, *, centered: bool = True) -> pd.DataFrame:
-        """The cumulative `hazard` at each `time`, and `strata` if there are any.
+        """The cumulative hazard at each time.
 
         Args:
             newdata: Rows for which to give it, a column each, in place of `means`.
             centered: Without `newdata`, take it at `means`, and not at zeros.
+
+        Returns:
+            The columns `hazard` and `time`, and `strata` if there are any.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.basehaz().iloc[-1].round(3).to_dict()
+            {'hazard': 1.301, 'time': 2659.0}
         """
         own, curves = self._parameters, self.survfit(newdata, se_fit=False)
         hazard, lengths = curves.cumhaz, curves.strata

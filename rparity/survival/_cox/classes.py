@@ -21,7 +21,6 @@ from rparity._core.regression.significance import chosen_test, confidence_level
 from rparity._core.regression.tables import Anova, Column
 from rparity._core.rfile.objects import RObject
 from rparity._core.values.arrays import Floats
-from rparity._core.values.vector import Vector
 from rparity.survival._cox.after import CoxPredictor
 from rparity.survival._cox.control import Options
 from rparity.survival._cox.fit import estimate, fit_cox, spreads_of
@@ -36,6 +35,7 @@ from rparity.survival._rows import columns_by_term
 
 _ORDER = ("formula", "data", "weights", "subset", "na.action", "init", "control", "ties")
 _ORDER += ("singular.ok", "robust", "method", "id", "cluster")  # type: ignore[assignment]
+_ROUNDING = 1e-14
 
 
 class Coxph(CoxPredictor):
@@ -61,7 +61,8 @@ class Coxph(CoxPredictor):
 
     def _before_saving(self) -> None:
         if self._parameters.concordance is None:
-            pairs = count_pairs(self._ranked(None, True), Weighting())
+            clusters = self._rows("The concordance").clusters
+            pairs = count_pairs(self._ranked(None, True)._replace(clusters=clusters), Weighting())
             error = np.sqrt(pairs.influence @ pairs.influence)
             found = np.r_[pairs.counts.sum(axis=0), pairs.concordance, error]
             self._parameters = replace(self._parameters, concordance=found)
@@ -100,14 +101,10 @@ class Coxph(CoxPredictor):
     def _ranked(self, newdata: Any, timefix: bool) -> Ranked:
         own = self._parameters
         if newdata is not None:
-            strata = Vector("factor", self._new_strata(newdata), own.strata) if own.strata else None
-            return self._new_ranked(
-                newdata, self._predictors("sample", newdata)[0], strata, timefix
-            )
+            return self._new_ranked(newdata, self._predictors("sample", newdata)[0], timefix)
         rows = self._rows("The concordance")
-        return Ranked(
-            rows.times, rows.predictors, rows.weights, rows.strata, rows.clusters, own.strata
-        )
+        clusters = rows.clusters if "cluster" in self._call.request.by_row else None  # not the id
+        return Ranked(rows.times, rows.predictors, rows.weights, rows.strata, clusters, own.strata)
 
     @property
     def _component_concordance(self) -> pd.Series:
@@ -155,6 +152,15 @@ class Coxph(CoxPredictor):
         Args:
             conf_int: The coverage of the intervals.
             scale: The change of an input for which to give its coefficient.
+
+        Returns:
+            The tables and the tests.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.summary().conf_int.loc["horThyes"].round(2).tolist()
+            [0.7, 1.43, 0.55, 0.89]
         """
         self._before_saving()
         level, unit = confidence_level(conf_int), number("scale", scale)
@@ -166,6 +172,15 @@ class Coxph(CoxPredictor):
         Args:
             others: Further Cox models of the same rows.
             test: "Chisq", or None for no p-values.
+
+        Returns:
+            The table.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.anova()["Chisq"].round(2).tolist()
+            [nan, 8.82, 49.67]
         """
         models, response = self._with_others(others, Coxph), self._parameters.inputs.response
         if any(model.rscore is not None for model in models):
@@ -181,6 +196,7 @@ class Coxph(CoxPredictor):
             fits = self._sequence()
         logliks, dfs = np.array(fits, dtype=float).T
         gains, steps = 2 * np.diff(logliks), np.diff(dfs)
+        gains[(steps == 0) & (np.abs(gains) < _ROUNDING * np.abs(logliks[1:]))] = 0
         gains, steps = (np.abs(gains), np.abs(steps)) if others else (gains, steps)
         columns: dict[str, Column] = {"loglik": logliks.tolist()}
         columns |= {"Chisq": [None, *gains.tolist()], "Df": [None, *steps.tolist()]}
@@ -228,6 +244,15 @@ class Coxph(CoxPredictor):
             terms: Test terms, and not single columns.
             singledf: Test a term of several columns by its linear predictor alone.
             global_: Add the test of all terms together.
+
+        Returns:
+            The tests in `table`, and the scaled residuals.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> m.cox_zph().table["p"].round(2).to_dict()
+            {'horTh': 0.7, 'pnodes': 0.36, 'GLOBAL': 0.61}
         """
         own, known = self._parameters, ~np.isnan(self._parameters.slopes)
         if not known.any():
@@ -242,8 +267,10 @@ class Coxph(CoxPredictor):
         sets = hazards.sets
         name, g = transformed(transform, self._rows("cox_zph()").times, sets.time)
         table = score_tests(hazards, g, beta, blocks, flag("singledf", singledf))
-        residuals, variance = scaled_residuals(hazards, beta, blocks)
-        order = np.argsort(sets.event_set, kind="stable")
+        residuals, variance = scaled_residuals(hazards, beta, blocks, self._strata_asked(None))
+        # With start and stop times, R lists the events of a tie from the last row to the first.
+        rows = sets.event_rows if self._rows("cox_zph()").times.start is None else -sets.event_rows
+        order = np.lexsort((rows, sets.event_set))
         of_event, labels = sets.event_set[order], list(blocks)
         strata = pd.Categorical.from_codes(sets.stratum[of_event], list(own.strata or [""]))
         return CoxZph(

@@ -35,7 +35,8 @@ class Baseline:
         self._log_survival = sets.up_to(_log_factors(hazards), *at) if is_product else -self._hazard
         if variance is not None:
             self._gradient = sets.up_to(hazards.step_gradient(), *at)
-            self._own_variance = sets.up_to(hazards.step_variance(), *at)
+            steps = _greenwood(hazards) if is_product else hazards.step_variance()
+            self._own_variance = sets.up_to(steps, *at)
             self._own_variance += quadratic_forms(self._gradient, variance)
 
     @np.errstate(all="ignore")
@@ -51,6 +52,11 @@ class Baseline:
         table: EventTable = self._tables[stratum]
         survival = np.exp(risk * self._log_survival[own])
         return Curve(*table, survival, errors, risk * hazard, errors, True, confidence)
+
+
+def _greenwood(hazards: Hazards) -> Floats:
+    d, total = hazards.model.event_weight, hazards.total
+    return d / (total * np.where(d >= total, total, total - d))
 
 
 @np.errstate(all="ignore")

@@ -47,7 +47,9 @@ class CoxParameters(Parameters):
     events: int
     naive_variance: Floats | None = None  # if `variance` is the robust one
     robust_score_test: float | None = None
-    mean_offset: float = 0.0
+    mean_offset: float = 0.0  # the centre of the offset in predictions
+    weighted_offset: float = 0.0  # its weighted mean, which is its centre in curves
+    subjects: int | None = None  # how many there are, if `id` was given
     strata: tuple[str, ...] = ()
     # For each stratum, the weighted mean of its rows' predictors less the offset. R saves none.
     strata_centres: Floats | None = None
@@ -121,13 +123,15 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
         iterations=path.iterations,
         events=len(model.sets.event_rows),
         mean_offset=mean_offset,
+        weighted_offset=float(np.average(offset, weights=weights)),
+        subjects=None if rows.id is None else int(rows.id.max()) + 1,
         strata=() if strata is None else strata.levels,
     )
     if codes is not None:
         sums = np.bincount(codes, weights * row_products(x, parameters.beta))
         parameters = replace(parameters, strata_centres=sums / np.bincount(codes, weights))
     if is_robust and design.names and parameters.events:
-        at_start = Hazards(model, row_products(x, path.first.beta) + (offset - mean_offset))
+        at_start = Hazards(model, row_products(x, path.first.beta))  # R omits the offset here
         parameters = _with_robust_errors(parameters, at_start, hazards, clusters)
     by_row = times, weights, products + offset, hazards.expected(), codes, clusters
     observed = CoxObserved(UsedRows.of(frame), *by_row)
@@ -150,7 +154,7 @@ def estimate(
         )
     if not len(model.sets):
         zeros = np.zeros(len(names))
-        nothing = Point(zeros, 0.0, zeros, np.outer(zeros, zeros), zeros > 0, True)
+        nothing = Point(zeros, 0.0, zeros, np.outer(zeros, zeros), zeros > 0, True, zeros)
         return Path(nothing, nothing, 0, True)
     is_exact = kind == "exact" and model.sets.events.max() > 1
     value = partial((ExactLikelihood(model) if is_exact else model).value, offset=offset)
@@ -203,7 +207,8 @@ def _robustness(
 
 
 def _slopes(path: Path, options: Options, names: list[str], sets: int) -> Floats:
-    is_aliased: Bools = ~path.last.kept & bool(options.control.iter_max or not sets)
+    # R marks none in a fit that did not converge, where an aliased column keeps its start.
+    is_aliased: Bools = ~path.last.kept & path.converged
     if is_aliased.any() and sets and not options.singular_ok:
         aliased = listing(np.array(names)[is_aliased])
         raise FitError(f"X matrix deemed to be singular, as singular_ok is False: see {aliased}.")

@@ -43,6 +43,7 @@ def cox_from_r(item: RObject) -> tuple[Call, Parts]:
         naive_variance=square(item["naive.var"], width) if is_robust else None,
         robust_score_test=float(item["rscore"].item()) if is_robust else None,
         mean_offset=mean(offset) if offset is not None and len(offset) else 0.0,
+        subjects=item.get("n.id").item(),
         strata=strata,
         concordance=item["concordance"].numbers()[:7],
     )

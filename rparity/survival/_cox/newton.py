@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._core.errors import FitError, warn
+from rparity._core.errors import FitError, RQuirkWarning, warn
 from rparity._core.values.arrays import Bools, Floats
 from rparity.survival._algebra import Inverse
 from rparity.survival._cox.control import CoxphControl
@@ -22,6 +22,7 @@ class Point(NamedTuple):
     variance: Floats
     kept: Bools
     is_finite: bool
+    diagonal: Floats  # of the information
 
     @property
     def step(self) -> Floats:
@@ -54,7 +55,8 @@ class Newton:
         value = self._value(beta)
         inverse = Inverse(value.information / self._scales, self._control.toler_chol)
         variance = inverse.matrix / self._scales
-        return Point(beta, value.loglik, value.score, variance, inverse.kept, value.is_finite)
+        rest = inverse.kept, value.is_finite, value.information.diagonal()
+        return Point(beta, value.loglik, value.score, variance, *rest)
 
     @np.errstate(all="ignore")
     def maximum(self, start: Floats) -> Path:
@@ -75,14 +77,17 @@ class Newton:
             if may_end and abs(1 - np.divide(best.loglik, trial.loglik)) <= self._control.eps:
                 return Path(first, trial, iteration, True)
             if self._kind == "exact" and iteration == most:
-                return Path(
-                    first, trial._replace(beta=best.beta) if most > 1 else trial, most, False
-                )
+                last = best._replace(variance=trial.variance) if most > 1 else trial
+                return Path(first, last, most, False)
             if is_sound and trial.loglik >= best.loglik:
                 best, step, failures = trial, trial.step, 0
             else:
                 failures += 1
                 step = step / (2 if self._kind == "exact" else failures + 1)
+        if self._kind == "right" and most > 1:  # R then inverts the diagonal alone
+            best = best._replace(
+                variance=np.diag(np.where(best.diagonal > 0, 1 / best.diagonal, 0))
+            )
         return Path(first, best, most + (self._kind == "right" and most > 0), False)
 
     def warn_of(self, path: Path) -> None:
@@ -92,6 +97,12 @@ class Newton:
             return
         if not path.converged:
             warn("Ran out of iterations and did not converge")
+            if self._kind == "right":
+                warn(
+                    "As in R, the standard errors of a fit that ran out of iterations ignore all "
+                    "correlations, and are too small. Raise iter_max.",
+                    RQuirkWarning,
+                )
             return
         tolerance, step = control.toler_inf or math.sqrt(control.eps), np.abs(last.step)
         if self._kind == "counting":

@@ -107,7 +107,7 @@ def model_text(own: CoxParameters, echo: str) -> str:
     lines = [
         *("Call:", echo, "", *_table_lines(_coefficient_table(own, "p"), stars=False), ""),
         f"Likelihood ratio test={_rounded(statistic)}  on {df:.0f} df, p={_p_text(p, _DIGITS)}",
-        *_size_lines(own),
+        *_size_lines(own, own.subjects),
     ]
     return "\n".join(lines)
 
@@ -136,10 +136,10 @@ def _table_lines(table: pd.DataFrame, stars: bool) -> list[str]:
     return coefficient_lines(list(table.index), columns, _DIGITS, estimates=shared, stars=stars)
 
 
-def _size_lines(own: CoxParameters) -> list[str]:
-    note = own.inputs.missingness_note()
+def _size_lines(own: CoxParameters, subjects: int | None = None) -> list[str]:
+    note, ids = own.inputs.missingness_note(), f", unique id= {subjects}" if subjects else ""
     return [
-        f"n= {own.inputs.rows}, number of events= {own.events} ",
+        f"n= {own.inputs.rows}{ids}, number of events= {own.events} ",
         *[f"   ({note})"] * bool(note),
     ]
 

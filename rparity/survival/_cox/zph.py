@@ -18,6 +18,7 @@ from rparity._core.survival.risk_sets import FollowUp
 from rparity._core.values.arrays import Floats, Ints
 from rparity.survival._algebra import Inverse
 from rparity.survival._cox.likelihood import Hazards
+from rparity.survival._rows import summed_by_group
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -67,7 +68,7 @@ class CoxZph(Components, Printout):
         xlab: str = "Time",
         ax: "Axes | None" = None,
     ) -> "Axes | list[Axes]":
-        """Draw each coefficient against time, and return the axes: a list for several terms.
+        """Draw each coefficient against time.
 
         Args:
             var: The terms, by name or by number from 1; by default all.
@@ -77,6 +78,14 @@ class CoxZph(Components, Printout):
             hr: Show hazard ratios, on a logarithmic axis.
             xlab: The label of the time axis.
             ax: Axes on which to draw one term.
+
+        Returns:
+            matplotlib's axes; a list of them for several terms.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2())
+            >>> ax = m.cox_zph().plot(var="pnodes")
         """
         from rparity.survival._cox.zph_plot import Panel, draw_terms
 
@@ -152,14 +161,27 @@ def _inverse(matrix: Floats, sizes: Floats | None = None) -> Floats:
 
 
 def scaled_residuals(
-    hazards: Hazards, beta: Floats, blocks: dict[str, Ints]
+    hazards: Hazards, beta: Floats, blocks: dict[str, Ints], strata: Ints
 ) -> tuple[Floats, Floats]:
     """By block, for each of `event_rows`, and their covariance.
 
-    A block of several columns stands for its linear predictor, whose coefficient is 1.
+    A block of several columns stands for its linear predictor, whose coefficient is 1. The events
+    of a stratum in which a block is constant say nothing of it, and get NaN.
     """
-    onto, levels = np.zeros((len(beta), len(blocks))), np.ones(len(blocks))
+    sets, onto, levels = hazards.sets, np.zeros((len(beta), len(blocks))), np.ones(len(blocks))
     for place, own in enumerate(blocks.values()):
         onto[own, place], levels[place] = (1, beta[own[0]]) if len(own) == 1 else (beta[own], 1)
-    variance = len(hazards.sets.event_rows) * _inverse(onto.T @ hazards.information() @ onto)
-    return hazards.schoenfeld() @ onto @ variance + levels, variance
+    x, first_rows = hazards.model.x, np.unique(strata, return_index=True)[1]
+    varies = summed_by_group(x != x[first_rows[strata]], strata) @ np.abs(onto) > 0
+    of_event = strata[sets.event_rows]
+    events = np.bincount(of_event, minlength=len(varies))
+    shared = np.maximum((varies.T * events) @ varies, 1)
+    per_event = onto.T @ hazards.information() @ onto / shared
+    residuals = hazards.schoenfeld() @ onto
+    patterns, kinds = np.unique(varies, axis=0, return_inverse=True)
+    for kind, used in enumerate(patterns):
+        rows = kinds.ravel()[of_event] == kind
+        cells = np.ix_(rows, used)
+        residuals[cells] = residuals[cells] @ _inverse(per_event[np.ix_(used, used)])
+        residuals[np.ix_(rows, ~used)] = np.nan
+    return residuals + levels, _inverse(per_event)

@@ -59,11 +59,12 @@ def smoothed(x: Floats, y: Floats, variance: float, df: int) -> tuple[Floats, Fl
 
 def _draw(test: Any, place: int, panel: Panel, ax: Axes) -> Axes:
     y = test.y.iloc[:, place].to_numpy()
-    grid, fit, errors = smoothed(test.x, y, test.var.iloc[place, place], panel.df)
+    x, y = test.x[~np.isnan(y)], y[~np.isnan(y)]
+    grid, fit, errors = smoothed(x, y, test.var.iloc[place, place], panel.df)
     height = np.exp if panel.as_ratios else np.asarray
     across = np.exp if test.transform == "log" else np.asarray
     if panel.has_residuals:
-        ax.plot(across(test.x), height(y), "o", mfc="none", color="grey", markersize=3.5, mew=0.6)
+        ax.plot(across(x), height(y), "o", mfc="none", color="grey", markersize=3.5, mew=0.6)
     ax.plot(across(grid), height(fit), color="black")
     for side in (-2, 2) * panel.has_errors:
         ax.plot(across(grid), height(fit + side * errors), "--", color="black", linewidth=1)

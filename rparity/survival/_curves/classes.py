@@ -120,6 +120,15 @@ class Survfit(CurveSet):
             digits: The significant digits.
             rmean: Add the mean up to this time, the last of all curves ("common") or each
                 curve's own last ("individual").
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> k = survival.survfit("Surv(time, cens) ~ 1", datasets.GBSG2())
+            >>> k.print(scale=365.25)
+            Call: survfit(formula = Surv(time, cens) ~ 1, data = data)
+            <BLANKLINE>
+                   n events median 0.95LCL 0.95UCL
+            [1,] 686    299   4.95    4.34    5.56
         """
         print(self._text(rmean, _unit(scale), whole_number("digits", digits, 1, 15)))
 
@@ -146,6 +155,15 @@ class Survfit(CurveSet):
             data_frame: Give a data frame with a row for each curve and time.
             dosum: Count events and censorings since the previous of the `times`; by default if
                 these increase.
+
+        Returns:
+            The values at those times, and `table`.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> k = survival.survfit("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> k.summary(times=[365, 730]).surv.round(3)
+            array([0.897, 0.725, 0.95 , 0.785])
         """
         unit, limits = _unit(scale), self._limits_of_means(rmean)
         censored, extend = flag("censored", censored), flag("extend", extend)
@@ -175,6 +193,16 @@ class Survfit(CurveSet):
             probs: The shares.
             conf_int: Also give `lower` and `upper`.
             scale: The unit in which to give times.
+
+        Returns:
+            `quantile`, `lower` and `upper`: each a Series for one curve, and otherwise a row for
+            each.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> k = survival.survfit("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> k.quantile(0.25).lower["25"].tolist()
+            [552.0, 712.0]
         """
         return quantiles_of(
             self._flat(),
@@ -187,10 +215,19 @@ class Survfit(CurveSet):
 
     @strict
     def median(self, *, scale: float = 1) -> Any:
-        """The quantile for 0.5: a Series for one curve, and otherwise a row for each.
+        """The quantile for 0.5.
 
         Args:
             scale: The unit in which to give times.
+
+        Returns:
+            A Series for one curve, and otherwise a row for each.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> k = survival.survfit("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> k.median()["50"].tolist()
+            [1528.0, 2018.0]
         """
         return self.quantile(0.5, conf_int=False, scale=scale).quantile
 
@@ -216,7 +253,7 @@ class Survfit(CurveSet):
         legend: bool | Sequence[str] = True,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw the curves, and return matplotlib's axes.
+        """Draw the curves.
 
         Args:
             conf_int: Shade the confidence limits; by default if there is one curve.
@@ -237,6 +274,14 @@ class Survfit(CurveSet):
             main: The title.
             legend: Whether to name the curves, or other names for them.
             ax: Axes to draw on, which may have curves already, as with R's `lines`.
+
+        Returns:
+            matplotlib's axes.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> k = survival.survfit("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> ax = k.plot(conf_int=True, mark_time=True, risk_table=True, xscale=365.25)
         """
         from rparity.survival._curves.plot import Picture, styles_of
 

@@ -110,6 +110,12 @@ def survfit(
     counts = np.ones(len(frame)) if frame.weights is None else frame.weights
     require_weight(counts)
     is_robust, clusters = _robustness(rows, counts, robust)
+    if is_robust and stype != ctype:
+        warn(
+            "As in R, robust limits and a summary's errors are on the wrong scale where stype and "
+            "ctype differ. Set both to 1, or both to 2.",
+            RQuirkWarning,
+        )
     members = _members(groups, times, start)
     curves = [
         kaplan_meier(

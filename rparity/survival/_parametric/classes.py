@@ -28,7 +28,13 @@ from rparity.survival._algebra import quadratic_forms, row_products
 from rparity.survival._cox.probes import close, printed
 from rparity.survival._cox.summary import chi_squared_tail
 from rparity.survival._pairs import Ranked
-from rparity.survival._parametric.distributions import BETWEEN, DISTRIBUTIONS, EXACT, Derivatives
+from rparity.survival._parametric.distributions import (
+    BETWEEN,
+    DISTRIBUTIONS,
+    EXACT,
+    Derivatives,
+    Responses,
+)
 from rparity.survival._parametric.fit import (
     Options,
     SurvregObserved,
@@ -181,6 +187,15 @@ class Survreg(SurvivalRegression):
 
         Args:
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            The table and the measures of fit.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.survreg("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> m.summary().table["z"].round(2).to_dict()
+            {'(Intercept)': 131.88, 'horThyes': 3.14, 'Log(scale)': -5.05}
         """
         own, table = self._parameters, estimates_table(self._parameters, self._estimates())
         known = table.index[table["Value"].notna()]
@@ -208,6 +223,15 @@ class Survreg(SurvivalRegression):
         Args:
             others: Further parametric models of the same response.
             test: "Chisq", or None for no p-values.
+
+        Returns:
+            The table.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.survreg("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> m.anova()["Deviance"].round(2).tolist()
+            [nan, 10.36]
         """
         models = self._with_others(others, Survreg) if others else self._nested()
         if len({model._parameters.inputs.rows for model in models}) > 1:
@@ -283,6 +307,15 @@ class Survreg(SurvivalRegression):
             se_fit: Give `fit` and `se_fit`.
             terms: The terms for type "terms"; by default all.
             p: The shares for quantiles, each of which gives a column.
+
+        Returns:
+            A Series, or a frame for terms and for several quantiles.
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.survreg("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> m.predict({"horTh": ["no", "yes"]}, "quantile", p=0.5).round().tolist()
+            [1515.0, 2057.0]
         """
         own, kind = self._parameters, choice("type", type, _PREDICTIONS)
         x, index, se_fit = None, None, flag("se_fit", se_fit)
@@ -295,7 +328,9 @@ class Survreg(SurvivalRegression):
             x = self._model_matrix()
         if kind == "terms":
             centred = x - own.means * own.inputs.design.intercept
-            return self._term_predictions(centred, terms, se_fit, index)
+            return self._term_predictions(
+                centred, terms, self._for_terms() if se_fit else None, index
+            )
         if newdata is None:
             eta = self._required(self._observed, "predict() without newdata").predictors
         else:
@@ -308,6 +343,12 @@ class Survreg(SurvivalRegression):
         if fit.shape[1] == 1:
             fit, errors = fit[:, 0], None if errors is None else errors[:, 0]
         return self._prediction(fit, errors, index, shares)
+
+    def _for_terms(self) -> Floats:
+        """The covariance that R takes for the errors of terms."""
+        warn("As in R, a term's standard error is multiplied by its coefficient.", RQuirkWarning)
+        beta = np.nan_to_num(self._estimates())
+        return self._covariance() * np.outer(beta, beta)
 
     @np.errstate(all="ignore")
     def _on_own_scale(
@@ -339,25 +380,21 @@ class Survreg(SurvivalRegression):
         """The predicted response of the fitted rows."""
         return self.predict()
 
-    def _derivatives(self, eta: Floats | None = None) -> Derivatives:
-        own, observed = self._parameters, self._required(self._observed, "A residual")
-        responses = responses_of(observed.response, own.options.distribution)
-        eta = observed.predictors if eta is None else eta
-        return responses.derivatives(own.options.law, eta, own.scales[self._strata_of(None)])
-
-    def _best_predictors(self) -> Floats:
-        """Each row's time, or for an interval the predictor that makes it likeliest."""
+    def _times_and_scales(self) -> tuple[Responses, Floats]:
         own, observed = self._parameters, self._required(self._observed, "A residual")
         times = responses_of(observed.response, own.options.distribution)
-        scale = own.scales[self._strata_of(None)]
-        with np.errstate(all="ignore"):
-            shift = scale * own.options.law.likeliest_start((times.high - times.low) / scale)
-        return times.low - np.where(times.status == BETWEEN, shift, 0)
+        return times, own.scales[self._strata_of(None)]
+
+    def _derivatives(self, *, by_scale: bool = True) -> Derivatives:
+        """Those by the scale are as R's residuals have them."""
+        (times, scales), eta = self._times_and_scales(), self.linear_predictors.to_numpy()
+        rows = times.derivatives(self._parameters.options.law, eta, scales)
+        return times.as_residuals(rows, scales) if by_scale else rows
 
     def residuals(
         self, type: str = "response", *, collapse: Any = None, weighted: bool = False
     ) -> Any:
-        """The residuals: a Series, or a frame for "dfbeta", "dfbetas" and "matrix".
+        """The residuals.
 
         Args:
             type: "response", "deviance" or "working"; "dfbeta" or "dfbetas" for the influence on
@@ -365,6 +402,15 @@ class Survreg(SurvivalRegression):
                 for the log-likelihood and its derivatives.
             collapse: Groups within which to add up the rows: an R expression as text, or an array.
             weighted: Multiply by the case weights.
+
+        Returns:
+            A Series, or a frame for "dfbeta", "dfbetas" and "matrix".
+
+        Examples:
+            >>> from rparity import datasets, survival
+            >>> m = survival.survreg("Surv(time, cens) ~ horTh", datasets.GBSG2())
+            >>> m.residuals("deviance").head(2).round(3).tolist()
+            [-0.132, -0.367]
         """
         kind = choice("type", type, ("response", "deviance", "working", "matrix", *_INFLUENCES))
         observed = self._required(self._observed, "A residual")
@@ -376,14 +422,17 @@ class Survreg(SurvivalRegression):
         return self._collapsed(self._by_row(values, None, names), collapse)
 
     def _residuals(self, kind: str) -> Floats:
-        observed, rows = self._required(self._observed, "A residual"), self._derivatives()
+        rows, law = self._derivatives(by_scale=kind == "matrix"), self._parameters.options.law
+        if kind in ("working", "matrix"):
+            return -rows.dg / rows.ddg if kind == "working" else np.transpose(rows)
+        times, scales = self._times_and_scales()
+        centres, best = law.best_for_intervals(times.low, times.high, scales)
         if kind == "response":
-            return self._as_time(self._best_predictors()) - self._as_time(observed.predictors)
-        if kind == "deviance":
-            is_bounded = np.isin(observed.response[:, 2], (EXACT, BETWEEN))
-            best = np.where(is_bounded, self._derivatives(self._best_predictors()).g, 0)
-            return np.sign(-rows.dg / rows.ddg) * np.sqrt(2 * np.maximum(best - rows.g, 0))
-        return -rows.dg / rows.ddg if kind == "working" else np.transpose(rows)
+            centres = np.where(times.status == BETWEEN, centres, times.low)
+            return self._as_time(centres) - self._as_time(self.linear_predictors.to_numpy())
+        kinds = [times.status == BETWEEN, times.status == EXACT]
+        best = np.select(kinds, [best, law.best_for_times(scales)])
+        return np.sign(-rows.dg / rows.ddg) * np.sqrt(2 * (best - rows.g))
 
     def _influences(self, kind: str) -> Floats:
         own, rows, strata = self._parameters, self._derivatives(), self._strata_of(None)
@@ -412,10 +461,12 @@ class Survreg(SurvivalRegression):
         if len(self._parameters.inputs.response_type.columns) == 3:
             raise ArgumentError("A concordance needs right-censored times.")
         if newdata is not None:
-            return self._new_ranked(newdata, -self.predict(newdata, "lp").to_numpy(), None, timefix)
-        rows = self._required(self._observed, "The concordance")
-        times = FollowUp(rows.response[:, 0], rows.response[:, 2]).with_near_ties_merged()
-        return Ranked(times, -rows.predictors, rows.weights, None, rows.clusters)
+            return self._new_ranked(newdata, -self.predict(newdata, "lp").to_numpy(), timefix)
+        rows, labels = self._required(self._observed, "The concordance"), self._parameters.strata
+        times = FollowUp(rows.response[:, 0], rows.response[:, 2])
+        times = times.with_near_ties_merged() if timefix else times
+        strata = self._strata_of(None) if labels else None
+        return Ranked(times, -rows.predictors, rows.weights, strata, rows.clusters, labels)
 
 
 def _shares(p: Any) -> Floats:

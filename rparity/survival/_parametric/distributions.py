@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from rparity._core.errors import RQuirkWarning, warn
 from rparity._core.values.arrays import Floats
 
 RIGHT, EXACT, LEFT, BETWEEN = range(4)  # R's codes for the status
@@ -42,9 +43,13 @@ class Law:
         """Its inverse."""
         return special.ndtri(p)
 
-    def likeliest_start(self, width: Floats) -> Floats:
-        """Where the interval of this width begins that has the highest probability."""
-        return -width / 2
+    def best_for_times(self, scale: Floats) -> Floats:
+        """The highest log-likelihood of an exact time, from which its deviance is measured."""
+        return np.log(self.density(np.zeros(len(scale))).value / scale)
+
+    def best_for_intervals(self, low: Floats, high: Floats, scale: Floats) -> tuple[Floats, Floats]:
+        """The likeliest predictor for each interval, and its log-likelihood."""
+        return (low + high) / 2, np.log(1 - 2 * self.above((high - low) / scale / 2))
 
 
 class _Logistic(Law):
@@ -77,8 +82,11 @@ class _LeastExtreme(Law):
     def quantile(self, p: Floats) -> Floats:
         return np.log(-np.log(1 - p))
 
-    def likeliest_start(self, width: Floats) -> Floats:
-        return np.log(width / np.expm1(width))
+    def best_for_intervals(self, low: Floats, high: Floats, scale: Floats) -> tuple[Floats, Floats]:
+        # R's values, of which neither is quite the optimum.
+        width = (high - low) / scale
+        rate = width / np.expm1(width)
+        return low - np.log(rate), np.log(-np.expm1(-np.exp(width))) - rate
 
 
 class _Student(Law):
@@ -95,6 +103,10 @@ class _Student(Law):
 
     def quantile(self, p: Floats) -> Floats:
         return special.stdtrit(self._df, p)
+
+    def best_for_times(self, scale: Floats) -> Floats:
+        warn("As in R, the deviance residuals of 't' are too large for events.", RQuirkWarning)
+        return -np.log(self.density(np.zeros(len(scale))).value * scale)
 
 
 class Distribution(NamedTuple):
@@ -142,6 +154,22 @@ class Responses:
         self.low, self.high, self.status = low, high, status
         self._rows = {code: np.flatnonzero(status == code) for code in range(4)}
         self.middle = np.where(status == BETWEEN, (low + high) / 2, low)
+
+    def as_residuals(self, rows: Derivatives, scale: Floats) -> Derivatives:
+        """R's residuals have the wrong sign for an interval's `ds`, and carry it on."""
+        if not len(self._rows[BETWEEN]):
+            return rows
+        warn(
+            "As in R, the residuals of interval-censored rows have wrong derivatives by the scale, "
+            "and so do the influences and robust errors made of them.",
+            RQuirkWarning,
+        )
+        is_interval, (_, dg, _, ds, dds, dsg) = self.status == BETWEEN, rows
+        return rows._replace(
+            ds=np.where(is_interval, -ds, ds),
+            dds=np.where(is_interval, dds + 2 * ds, dds),
+            dsg=np.where(is_interval, scale * (dsg + dg * (1 + ds)) - dg * (1 - ds), dsg),
+        )
 
     @np.errstate(all="ignore")
     def derivatives(self, law: Law, eta: Floats, scale: Floats) -> Derivatives:

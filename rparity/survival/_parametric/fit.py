@@ -184,7 +184,9 @@ def fit_survreg(request: Request, options: Options) -> Parts:
     null, found = _maxima(model, options, design.names)
     width, variance, naive = x.shape[1], found.variance, None
     if _is_robust(rows, options):
-        derivatives = model.by_row(found.point)
+        derivatives = responses.as_residuals(
+            model.by_row(found.point), model.sigma(found.point[width:])
+        )
         scores = spread(x, codes, model.scales, weights * derivatives.dg, weights * derivatives.ds)
         influences = summed_by_group(scores, rows.cluster) @ variance
         variance, naive = influences.T @ influences, variance

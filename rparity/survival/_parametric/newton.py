@@ -52,10 +52,11 @@ class Likelihood:
         """The derivatives at a point."""
         beta, log_scales = np.split(point, [self.x.shape[1]])
         return self.responses.derivatives(
-            self.law, self.x @ beta + self.offset, self._sigma(log_scales)
+            self.law, self.x @ beta + self.offset, self.sigma(log_scales)
         )
 
-    def _sigma(self, log_scales: Floats) -> Floats:
+    def sigma(self, log_scales: Floats) -> Floats:
+        """Each row's scale."""
         return np.full(len(self.x), self.scale) if self.scale else np.exp(log_scales)[self.strata]
 
     def _sums(self, xx: Floats, xs: Floats, ss: Floats) -> Floats:
@@ -89,7 +90,7 @@ class Likelihood:
     def start(self, log_scales: Floats, pivot: float) -> Floats:
         """One step of weighted least squares from predictors that equal the responses."""
         middle = self.responses.middle
-        rows = self.responses.derivatives(self.law, middle, self._sigma(log_scales))
+        rows = self.responses.derivatives(self.law, middle, self.sigma(log_scales))
         weights = -rows.ddg * self.weights
         target = (weights * (middle - self.offset) + self.weights * rows.dg) @ self.x
         beta = Inverse(weighted_products(self.x, weights), pivot).matrix @ target
