@@ -8,6 +8,7 @@ from rparity.testing._ask import Reply, ask
 from rparity.testing._errors import MismatchError
 from rparity.testing._golden_file import (
     FORMAT,
+    FORMAT_VERSION,
     HOW_TO_RECORD,
     Recording,
     check_replaceable,
@@ -43,7 +44,7 @@ def check_golden(
     """
     __tracebackhide__ = True
     if is_recording():
-        check_replaceable(path, FORMAT)
+        check_replaceable(path, FORMAT, FORMAT_VERSION)
         reply = ask(question, rscript, timeout)
         whole = Recording(question.facts(), reply)
         write_recording(path, whole if with_rows else _without_rows(question, whole))

@@ -56,8 +56,8 @@ def read_answers(document: dict[str, Any]) -> dict[str, Answer | Sums | str]:
     return {name: read_answer(content) for name, content in document["answers"].items()}
 
 
-def check_replaceable(path: Path, kind: str) -> None:
-    """Refuse a path that holds anything but a golden file of this kind, sound or damaged."""
+def check_replaceable(path: Path, kind: str, newest: int) -> None:
+    """Refuse a path that holds anything but a golden file of a known version, sound or damaged."""
     try:
         with path.open("rb") as file:
             start = file.read(_LONGEST_START)
@@ -72,11 +72,20 @@ def check_replaceable(path: Path, kind: str) -> None:
             f"{path} exists and is not a {kind}, so recording does not replace it. "
             "Give the golden file another path, or remove this file."
         )
+    if (version := re.search(rb'"format_version":\s*(\d+)', start)) and int(version[1]) > newest:
+        raise _too_new(path, int(version[1]), newest)
+
+
+def _too_new(path: Path, version: int, newest: int) -> GoldenFileError:
+    return GoldenFileError(
+        f"{path} has format version {version}, which is newer than this rparity reads ({newest}). "
+        "Upgrade rparity."
+    )
 
 
 def write_document(path: Path, kind: str, version: int, sections: dict[str, Any]) -> None:
     """Replace a golden file of this kind whole, or not at all."""
-    check_replaceable(path, kind)
+    check_replaceable(path, kind, version)
     document = {"format": kind, "format_version": version, **sections}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -93,10 +102,7 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[dict[str, Any]]:
         if document["format"] != kind or type(document["format_version"]) is not int:
             raise ValueError("it is not a golden file of this kind")
         if document["format_version"] > newest:
-            raise GoldenFileError(
-                f"{path} has format version {document['format_version']}, which is newer than "
-                f"this rparity reads ({newest}). Upgrade rparity."
-            )
+            raise _too_new(path, document["format_version"], newest)
         if document["format_version"] < 1:
             raise ValueError("its format version does not exist")
         yield document

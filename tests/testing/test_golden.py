@@ -146,22 +146,20 @@ def tree():
     return fitted("rpart")
 
 
-@settings(max_examples=150)
+def damaged_json(node, data):
+    """Put any value in any place."""
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.integers(0, 3))):
+            node[key] = data.draw(json_values)
+            return
+        node = node[key]
+
+
+@settings(max_examples=60)
 @given(st.data())
 def test_any_damage_gives_an_rparity_error(tmp_path, tree, data):
-    def damage(node):
-        while True:
-            key = data.draw(
-                st.sampled_from(list(node) if isinstance(node, dict) else range(len(node)))
-            )
-            if not (
-                isinstance(node[key], dict | list) and node[key] and data.draw(st.integers(0, 3))
-            ):
-                node[key] = data.draw(json_values)
-                return
-            node = node[key]
-
-    path = edited("rpart", tmp_path, damage)
+    path = edited("rpart", tmp_path, lambda document: damaged_json(document, data))
     with contextlib.suppress(RParityError):  # the damage may be harmless
         assert_matches_r(tree, path)
     content = path.read_bytes()

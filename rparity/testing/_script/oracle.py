@@ -44,7 +44,7 @@ class Live:
         may_share: bool = True,
     ) -> None:
         if golden:
-            check_replaceable(golden, file.FORMAT)
+            check_replaceable(golden, file.FORMAT, file.FORMAT_VERSION)
         program = find_rscript(sources.packages(), rscript)
         self._sources, self._golden = sources, golden
         self._session = Session(sources, program, timeout, may_share)
