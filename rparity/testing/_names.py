@@ -27,6 +27,7 @@ _SNAKE_CASE = re.compile(r"\w+_(control|split|cv|unbiased|classical|meas|node|pa
 _R_NAMES = {
     "C5_0Control": "C5.0Control",
     "as_party": "as.party",
+    "sample_split": "sample.split",
     "evaluate": "evaluate_Weka_classifier",
     **{f"{name}_control": f"{name}.control" for name in ("rpart", "glm", "coxph", "survreg")},
     **{name: f"{name}.rpart" for name in ("snip", "path", "xpred", "rsq")},
@@ -34,6 +35,9 @@ _R_NAMES = {
 _HOMES = {
     **dict.fromkeys(["rpart.plot", "prp", "rpart.rules", "rpart.predict"], "rpart.plot"),
     "fancyRpartPlot": "rattle",
+    **dict.fromkeys(["bwplot", "dotplot"], "lattice"),
+    "sctest": "strucchange",
+    "depth": "grid",
     "stepAIC": "MASS",
 }
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.errors import RParityError
-from rparity._core.model.probe import PROBE_SEED, Probe, labels, numbers
+from rparity._core.model.probe import PROBE_SEED, Probe, failing_in_r, labels, numbers
 from rparity._core.random.stream import Position, private_stream
 
 # R refuses new rows whose types or levels are not those of the fit, where rparity converts them.
@@ -25,6 +25,7 @@ newdata[] <- Map(function(new, old) {
 
 # What R's `predict` methods call their types; each model has some of them.
 _TYPES = ("class", "prob", "raw", "response")
+_NO_SUCH_TYPE = "should be one of"  # as for the classes of a glm, which only rparity predicts
 _LEAST_TOLERANCE = 1e-9
 
 
@@ -45,7 +46,7 @@ def prediction_probes(model: Any, newdata: pd.DataFrame, standard: Sequence[Prob
                 raise
             continue
         if probe and (answer := repr(probe.our_answer().values)) not in seen:
-            probes.append(probe)
+            probes.append(failing_in_r(probe, _NO_SUCH_TYPE) if kind else probe)
             seen.append(answer)
     return probes
 

@@ -30,9 +30,10 @@ def fake_rscript(folder, body):
 def test_every_engine_agrees_with_a_live_r(engine):
     data = passengers(engine, 300).rename(columns={"Age": "âge of 'rider'"})
     data["Sex"] = data["Sex"].cat.rename_categories(["she said 'no'", "he (x)"])
-    report = compare_with_r(fitted(engine, data))
+    report = compare_with_r(fitted(engine, data), newdata=data.dropna()[::7])
     assert report.ok, report
-    assert not report.unanswered
+    assert set(report.unanswered) <= {"predictions for newdata (class)"}
+    assert "predictions for newdata" in report.compared
     assert "print" in report.compared
 
 

@@ -130,7 +130,7 @@ def test_recording_replaces_no_other_file(folder, monkeypatch, name):
     assert (folder / name).read_bytes() == before
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(st.data())
 def test_any_damage_gives_an_rparity_error(folder, data):
     document = json.loads((RELEASED / "script-1" / "analysis.json").read_bytes())

@@ -57,6 +57,8 @@ prepare_for_probes <- function() {
   for (locale in c("en_US.UTF-8", "C.UTF-8")) {
     if (nzchar(suppressWarnings(Sys.setlocale("LC_COLLATE", locale)))) break
   }
+  Sys.setenv(LANGUAGE = "en")
+  try(bindtextdomain(NULL), silent = TRUE) # which forgets the messages that were already translated
   if (capabilities("ICU")) icuSetCollate(locale = "root")
   options(
     width = 80, digits = 7, scipen = 0, OutDec = ".", max.print = 99999, useFancyQuotes = TRUE,
