@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
-            status = getattr(options, "run", run)(options)
+            status = run(options)
         sys.stdout.flush()
     except RParityError as error:
         _say(f"error: {error}")

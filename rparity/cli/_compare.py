@@ -42,7 +42,7 @@ class _Finding(NamedTuple):
 
 def run(options: argparse.Namespace) -> int:
     """Print the report, and return the exit status."""
-    sources, port_file = Sources(options.script, {}, options.inputs), file_path("", options.port)
+    sources, port_file = Sources(options.script, {}, options.input), file_path("", options.port)
     if not port_file.is_file():
         raise ArgumentError(f"There is no Python script {port_file}.")
     rtol = None if options.rtol is None else number("--rtol", options.rtol, 0, 1)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from rparity import __version__
-from rparity.cli._porting_options import add_porting_commands
 
 _CONTROL = "control "
 _OPTION = re.compile(r"--[A-Za-z][\w.-]*(?==|$)|-[A-Z]$")
@@ -53,15 +52,19 @@ def parse_options(argv: Sequence[str]) -> argparse.Namespace:
         "check",
         "Fit a model here and in R. Exit with 0 if they agree, 1 if not, and 2 on an error.",
     )
-    check.add_argument("--rscript", metavar="PROGRAM", help="R's Rscript, if not the one on PATH")
-    check.add_argument("--timeout", type=float, metavar="SECONDS", help="how long R may take")
+    purpose = "List the functions that an R script calls, and their spellings here. Nothing is run."
+    _add_command(commands, "scan", purpose, "SCRIPT").add_argument(
+        "script", type=_path, metavar="SCRIPT", help="an .R, .Rmd or .qmd file"
+    )
+    for add in (check.add_argument, _add_compare(commands).add_argument):
+        add("--rscript", metavar="PROGRAM", help="R's Rscript, if not the one on PATH")
+        add("--timeout", type=float, metavar="SECONDS", help="how long R may take")
     purpose = "Compile the engines now, as for a container's image, and not at their first fit."
     _add_command(commands, "compile", purpose, "[ENGINE ...]").add_argument(
         "engines", nargs="*", metavar="ENGINE", help="as for fit's --engine; by default all"
     )
     for command in (fit, check):
         _add_controls(command, argv)
-    add_porting_commands(commands)
     options = parser.parse_args(argv)
     options.controls = {
         name.removeprefix(_CONTROL): value
@@ -91,6 +94,24 @@ def _add_fitting(commands: Any, name: str, purpose: str) -> argparse.ArgumentPar
     _add_data(command).add_argument(
         "--factor", action="append", default=[], metavar="COLUMN", help="make it a factor"
     )
+    return command
+
+
+def _add_compare(commands: Any) -> argparse.ArgumentParser:
+    purpose = (
+        "Run an R script and its port, each in its folder, and compare the variables of the same "
+        "name. Exit with 0 if they agree, 1 if not, and 2 on an error."
+    )
+    command = _add_command(commands, "compare", purpose, "SCRIPT PORT [options]")
+    add = command.add_argument
+    add("script", type=_path, metavar="SCRIPT", help="the R script")
+    add("port", type=_path, metavar="PORT", help="the Python script")
+    add("--golden", type=_path, metavar="FILE", help="take R's answers from this file, without R")
+    add("--record", action="store_true", help="run R, and write its answers to the golden file")
+    add("--input", action="append", default=[], metavar="FILE", help="a file that the script reads")
+    add("--ignore", action="append", default=[], metavar="NAME", help="leave this variable out")
+    add("--rtol", type=float, help="the relative tolerance, if not 1e-9")
+    add("--atol", type=float, help="an absolute tolerance")
     return command
 
 

@@ -32,7 +32,7 @@ _PICTURES = """
     abline arrows axis barplot box boxplot colorRampPalette curve dev.new dev.off grid hist image
     jpeg layout legend lines matplot mosaicplot mtext pairs par pdf pie png points polygon rainbow
     rect rgb rug segments svg tiff title aes aes_string annotate ggplot ggsave ggtitle grid.arrange
-    guides labs qplot theme xlab xlim ylab ylim corrplot
+    guides labs qplot theme xlab xlim ylab ylim corrplot plot text
     (geom|scale|theme|coord|facet|element|stat|position)_[a-z_0-9]+
 """
 _LANGUAGE = """

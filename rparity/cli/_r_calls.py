@@ -16,7 +16,7 @@ _KEYWORDS = "if|else|for|while|repeat|in|next|break|function"
 class _Lexer(SLexer):
     """Pygments' own knows neither raw strings nor names beyond ASCII."""
 
-    tokens: ClassVar = {  # type: ignore[misc]
+    tokens: ClassVar = {
         "statements": [
             (r"""[rR](["'])(-*)(?:\([\s\S]*?\)|\[[\s\S]*?\]|\{[\s\S]*?\})\2\1""", String),
             (r""""(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'""", String),

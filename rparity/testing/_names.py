@@ -17,11 +17,9 @@ from rparity._core.results import Components, Printout
 IN_A_FORMULA = "in a formula"
 
 _NOT_OF_R = ("cli", "datasets", "formula", "testing")
-# Functions and methods that R does not have.
-_OUR_OWN = re.compile(
-    r"to_\w+|plot_\w+|seeded|save|format|rules|boundary|cost|for_saving|Id3|sum"
-    r"|dev_resids|linkfun|linkinv|mu_eta|variance"
-)
+_OUR_FUNCTIONS = ("seeded", "Id3")
+# Methods that R does not have, or that Python's own `print` and `format` stand for.
+_OUR_METHODS = re.compile(r"to_\w+|plot_\w+|save|format|print|rules|boundary|cost")
 # R's names have dots for Python's underscores, except in these.
 _SNAKE_CASE = re.compile(r"\w+_(control|split|cv|unbiased|classical|meas|node|party)|node_\w+")
 _R_NAMES = {
@@ -84,12 +82,12 @@ def _of(module: ModuleType) -> Iterator[tuple[Spelling, Callable[..., Any]]]:
     for name in module.__all__:
         item = getattr(module, name)
         is_function = not inspect.isclass(item) or name in FUNCTION_NAMES
-        if is_function and callable(item) and not _OUR_OWN.fullmatch(name):
+        if is_function and callable(item) and name not in _OUR_FUNCTIONS:
             yield spelt(name, f"{name}()", f"from {module.__name__} import {name}"), item
         if inspect.isclass(item) and issubclass(item, Model | Printout | Components):
             for method, function in inspect.getmembers(item, inspect.isfunction):
                 is_ours = function.__module__.startswith("rparity.") and method[0] != "_"
-                if is_ours and not _OUR_OWN.fullmatch(method):
+                if is_ours and not _OUR_METHODS.fullmatch(method):
                     yield spelt(method, f"m.{method}()"), function
 
 

@@ -100,7 +100,7 @@ def _row_facts(call: Call) -> frozenset[str]:
     return frozenset(
         name
         for name, value in values.items()
-        if (isinstance(value, Vector | list | tuple) or getattr(value, "ndim", 0))
+        if (isinstance(value, Vector | list | tuple) or getattr(value, "ndim", 0) > 0)
         and (name in request.by_row or len(value) == request.row_count)
     )
 
@@ -110,7 +110,8 @@ def _call_facts(call: Call) -> dict[str, str]:
     for name, value in call.given().items():
         quoted = quote(value) if name in _CONTROL_ARGUMENTS else None
         # Controls count one by one, so that it does not matter how they were passed.
-        values |= dict(quoted.arguments) if isinstance(quoted, FunctionCall) else {name: value}
+        pairs = quoted.arguments if isinstance(quoted, FunctionCall) else [(name, value)]
+        values |= {str(key): part for key, part in pairs}
     del values["data"]
     values |= {f"env {name}": value for name, value in call.request.env.items()}
     facts = {"function": f"{call.package}::{call.function}"}

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from rparity.base import runif
 from rparity.testing import GoldenFileError, MismatchError, assert_matches_r
 from rparity.testing._ask import Reply
 from rparity.testing._golden_file import Recording, read_recording, write_recording
-from tests.engines import A_CONTROL, WITH_R, fitted, passengers
+from tests.engines import A_CONTROL, FIRST, fitted, passengers
 
 # Files as users have stored them. They are never recorded again: each release must read them.
 RELEASED = Path(__file__).parents[1] / "fixtures" / "released" / "version-1"
@@ -33,7 +34,7 @@ def edited(engine, tmp_path, edit):
     return tmp_path / "golden.json"
 
 
-@pytest.mark.parametrize("engine", WITH_R)
+@pytest.mark.parametrize("engine", FIRST)
 def test_a_released_file_passes_without_r_and_any_change_fails(engine, tmp_path):
     path, data = RELEASED / f"{engine}.json", passengers(engine)
     assert_matches_r(fitted(engine), path)
@@ -51,6 +52,15 @@ def test_a_released_file_passes_without_r_and_any_change_fails(engine, tmp_path)
 
     with pytest.raises(MismatchError, match=r"first differs at .*\n.*R +\| rparity\n> 12345.6 "):
         assert_matches_r(fitted(engine), edited(engine, tmp_path, change_a_number))
+
+
+@pytest.mark.parametrize("engine", ["lm", "glm"])
+def test_a_regressions_text_must_be_aligned_as_rs(engine, monkeypatch):
+    model = fitted(engine)
+    unaligned = re.sub(" +", " ", str(model))
+    monkeypatch.setattr(type(model), "_text", lambda self: unaligned)
+    with pytest.raises(MismatchError, match="in: print"):
+        assert_matches_r(model, RELEASED / f"{engine}.json")
 
 
 def test_a_changed_seed_or_pruning_is_named():

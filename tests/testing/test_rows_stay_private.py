@@ -16,7 +16,7 @@ from rparity.testing._golden_file import read_recording
 from rparity.testing._question import Question
 from rparity.testing._report import compare
 from rparity.testing._sums import Tolerance, number_sums, numbers_fit
-from tests.engines import WITH_R, fitted
+from tests.engines import FIRST, WITH_R, fitted, passengers
 from tests.testing.test_golden import RELEASED
 
 TOLERANCE = Tolerance(1e-7, 1e-13)
@@ -41,17 +41,23 @@ def record(monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("engine", WITH_R)
-def test_a_new_file_has_the_old_keys_and_no_value_for_each_row(engine, tmp_path, record):
+@pytest.mark.parametrize("engine", FIRST)
+def test_a_new_file_has_the_old_keys(engine, tmp_path, record):
     old_path, path = RELEASED / f"{engine}.json", tmp_path / "golden.json"
     record(fitted(engine), read_recording(old_path).reply, path)
     old, new = (json.loads(file.read_bytes()) for file in (old_path, path))
     assert list(new) == list(old)
     assert set(new["answers"]) >= set(old["answers"])
-    for answer in read_recording(path).reply.answers.values():
-        if isinstance(answer, Answer) and answer.kind != "text":
-            assert len(answer.values) / answer.width < 120
     assert assert_matches_r(fitted(engine), path).ok
+
+
+@pytest.mark.parametrize("engine", [*WITH_R, "aov", "train"])
+def test_no_engine_lists_a_value_for_each_row(engine, tmp_path, record):
+    data, path = passengers(engine, 113), tmp_path / "golden.json"
+    record(fitted(engine, data), Reply(), path)
+    for name, answer in read_recording(path).reply.answers.items():
+        if isinstance(answer, Answer) and answer.values:
+            assert len(answer.values) % 113, name
 
 
 def test_one_changed_row_fails_offline(tmp_path, record, monkeypatch):

@@ -32,3 +32,13 @@ def test_earlier_draws_arrays_and_script_values_are_repeated(golden):
     )
     assert "invisible(runif(31))" in model.to_r()
     golden(model)
+
+
+def test_the_code_of_a_selection_repeats_the_selection(golden):
+    model = fit("mpg ~ wt + hp + drat + gear", datasets.mtcars(), engine="lm").step(trace=False)
+    assert model.to_r().splitlines() == [
+        "set.seed(1)",
+        "m <- lm(formula = mpg ~ wt + hp + drat + gear, data = data)",
+        "m <- step(m, trace = 0)",
+    ]
+    golden(model)

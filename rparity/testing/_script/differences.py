@@ -95,7 +95,8 @@ def _in_record(theirs: Parts, ours: Any, path: str, rules: Rules) -> list[Differ
     """Those parts count that both sides have, in the same form."""
     if isinstance(ours, Model):
         raise IncomparableError("A model is compared by assert_model")
-    found, is_compared = [], False
+    found: list[Difference] = []
+    is_compared = False
     for place, part in python.shared_parts(ours, theirs.names):
         inner = part_path(path, theirs.names[place], place)
         try:
@@ -231,7 +232,7 @@ class _Grids:
             return
         text = f"{subject} differs from R{self._where(place, wrong, ours.cells)}"
         is_shifted = ours.kind == "numbers" and any(
-            self._misses(place, np.add(ours.cells, step)) is None for step in (1, -1)
+            self._misses(place, np.asarray(ours.cells) + step) is None for step in (1, -1)
         )
         yield Difference(text + f"\n{_OFF_BY_ONE}" * is_shifted, column, is_explained=is_shifted)
 

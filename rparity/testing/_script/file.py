@@ -205,7 +205,7 @@ class Section(NamedTuple):
     read: Callable[[Any], Any]
 
 
-SECTIONS = {
+SECTIONS: dict[str, Section] = {
     "values": Section(_stored_value, _read_value),
     "printed": Section(stored_sums, read_sums),
     "models": Section(_stored_answers, _read_answers),

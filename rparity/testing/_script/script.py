@@ -26,7 +26,7 @@ from rparity.testing._script.printed import printed_difference, text_of
 from rparity.testing._script.sources import Sources, file_path
 
 PARTED = (
-    "The random stream has parted from R's: look for another seed, or for a draw that is missing, "
+    "The random stream has parted from R's: look for another seed, or for a draw that is missing,\n"
     "added or of another size."
 )
 
@@ -95,6 +95,10 @@ class RScript:
             atol: The absolute tolerance; by default 1e-13 of the column's largest number.
             row_names: Compare row names too. An integer label of pandas counts from 0.
             rows_of: The frame whose labels `value` holds, where R holds row numbers.
+
+        Examples:
+            >>> def test_odds_ratios(r, model):
+            ...     r.assert_equal(np.exp(model.confint()), "exp(confint(m))", rtol=1e-6)
         """
         __tracebackhide__ = True
         rules = Rules(
@@ -121,6 +125,10 @@ class RScript:
         Args:
             value: A text, any object, or a function that prints, such as `tree.printcp`.
             expression: R code.
+
+        Examples:
+            >>> def test_summary(r, model):
+            ...     r.assert_prints(model.summary(), "summary(m)")
         """
         __tracebackhide__ = True
         theirs = self._oracle().printed(_code(expression))
@@ -138,6 +146,10 @@ class RScript:
 
         Returns:
             The report, whose `not_recorded` names any answers that are newer than the file.
+
+        Examples:
+            >>> def test_tree(r, tree, test):
+            ...     r.assert_model(tree, "tree", newdata=test)
         """
         __tracebackhide__ = True
         report, notes = model_report(self._oracle(), model, _code(expression), newdata)

@@ -120,7 +120,7 @@ class Session:
         script, folder = self._sources.script, self._folder
         folder.mkdir(exist_ok=True)
         start = {"script": script.name, "data": self._sources.data, "root": str(self._root)}
-        start |= {"python": self._owner, "least_version": LEAST_R_VERSION}  # type: ignore[dict-item]
+        start |= {"python": self._owner, "least_version": LEAST_R_VERSION}
         write_rds(folder / "start.rds", start)
         watcher = str(write_program(folder, "plain", "script"))
         name = f"./{script.name}" if script.name.startswith("-") else script.name
