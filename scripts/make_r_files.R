@@ -119,12 +119,13 @@ models <- list(
   malformed = structure(list(coefficients = "none"), class = "lm"),
   data = head(cars, 2)
 )
+models$inlined$call[[1]] <- function(...) NULL # in place of the code of lm, which is under the GPL
 saveRDS(models, path("models.rds"), compress = "xz")
 
 # The example of docs/r-files.md.
 m <- glm(am ~ scale(wt), binomial, mtcars)
 study <- list(model = m, test = head(mtcars, 2), helper = function(x) x)
-saveRDS(study, "tests/fixtures/docs/study.rds", compress = "xz")
+saveRDS(without_code(study), "tests/fixtures/docs/study.rds", compress = "xz")
 
 # A trained model with pre-processing.
 set.seed(1)

@@ -151,47 +151,44 @@ def blocks(source: TextSource, dialect: Dialect, size: int = BLOCK) -> Iterator[
 
 def _marked(source: TextSource, dialect: Dialect, size: int) -> bytes:
     """The next rows without their quotes, and with marks where cells and rows end."""
-    parts = _split_at_quotes(source, dialect, size)
-    outside, sep = (_QUOTED if dialect.sep else b" %s " % _QUOTED).join(parts[::3]), dialect.sep
+    parts, sep = _split_at_quotes(source, dialect, size), dialect.sep
+    outside = (_QUOTED if sep else b" %s " % _QUOTED).join(parts[::2])
     if sep:
         outside = outside.replace(sep.encode(), _CELL_END)
     if dialect.strips or not sep:
         outside = re.sub(rb"(?<![^\n\xfe])[ \t]++|(?<![ \t])[ \t]++(?=[\n\xfe])", b"", outside)
     if not sep:
         outside = re.sub(rb"[ \t]+", _CELL_END, outside)
-    pieces = [b""] * (2 * (len(parts) // 3) + 1)
-    pieces[::2] = outside.replace(b"\n", _ROW_END).split(_QUOTED)
-    if sep:
-        pieces[1::2] = [text[1:-1].replace(text[:1] * 2, text[:1]) for text in parts[1::3]]
-    else:
-        pieces[1::2] = [text[1:-1].replace(b"\\" + text[:1], text[:1]) for text in parts[1::3]]
-    return b"".join(pieces)
+    parts[::2] = outside.replace(b"\n", _ROW_END).split(_QUOTED)
+    return b"".join(parts)
 
 
 def _split_at_quotes(source: TextSource, dialect: Dialect, size: int) -> list[bytes]:
-    """Text outside quotes, a quoted text, a gap, text outside quotes, and so on."""
-    pattern, line = _quoted(dialect), source.line
-    parts = pattern.split(source.read(size).encode())
-    longest = _LONGEST_CELL if size else _LONGEST_NAME
-    while len(parts) > 1 and not parts[-1] and len(parts[-2]) < longest:
-        if not (more := source.read(size and max(size, len(parts[-2])))):
+    """Text outside quotes and text inside them, by turns."""
+    line, text = source.line, source.read(size).encode()
+    if dialect.sep and len(dialect.quote) == 1 and not dialect.comment:
+        parts = text.split(dialect.quote.encode())
+        if len(parts) % 2 and all(parts[2::2]) and b"\n" not in b"".join(parts[1::2]):
+            return parts  # as in most files, no quote is doubled or open at the end of a line
+    pattern, longest = _quoted(dialect), _LONGEST_CELL if size else _LONGEST_NAME
+    found = pattern.split(text)  # outside, quoted, left open, outside, and so on
+    while len(found) > 1 and not found[-1] and len(found[-2]) < longest:
+        if not (more := source.read(size and max(size, len(found[-2])))):
             break
-        parts[-3:] = pattern.split(parts[-2] + more.encode())[1:]
-    if any(parts[2::3]):
-        place = next(p for p in range(2, len(parts), 3) if parts[p])
-        line += sum(part.count(b"\n") for part in parts[:place] if part)
+        found[-3:] = pattern.split(found[-2] + more.encode())[1:]
+    if any(found[2::3]):
+        place = next(p for p in range(2, len(found), 3) if found[p])
+        line += sum(part.count(b"\n") for part in found[:place] if part)
         raise DataError(f"Line {line} cannot be read: a quote opens a cell, and none closes it.")
-    return _without_comments(parts) if dialect.comment else parts
-
-
-def _without_comments(parts: list[bytes]) -> list[bytes]:
-    kept, outside = [], parts[:1]
-    for quoted, after in zip(parts[1::3], parts[3::3], strict=True):
-        if quoted:
-            kept += [b"".join(outside), quoted, b""]
+    parts, outside = [], found[:1]
+    for quoted, after in zip(found[1::3], found[3::3], strict=True):
+        if quoted:  # and else it was a comment
+            quote = quoted[:1]
+            escaped = quote * 2 if dialect.sep else b"\\" + quote
+            parts += [b"".join(outside), quoted[1:-1].replace(escaped, quote)]
             outside = []
         outside.append(after)
-    return [*kept, b"".join(outside)]
+    return [*parts, b"".join(outside)]
 
 
 @functools.cache

@@ -99,12 +99,16 @@ class _Csv:
         texts = texts.fill_null("NA")
         if pa.types.is_primitive(column.type):
             return texts
-        if self._escapes and (risky := matching(texts, _FORMULA)).any():
-            risky = risky & ~matching(texts)
+        # A look at all the bytes spares columns of plain numbers the patterns.
+        unusual = bytes(texts.buffers()[2] or b"").translate(None, b"0123456789.+-")
+        if self._escapes and unusual:
+            risky = matching(texts, _FORMULA).copy()
+            risky[risky] = ~matching(texts.filter(risky))
             texts = pc.if_else(risky, _glued("'", texts), texts)
             self._warn_once(name, risky)
         # A spreadsheet may cut at semicolons or tabs too, which would lay a formula bare.
-        if (needy := matching(texts, r'(?s).*[",;\t\r\n].*')).any():
+        if any(byte in unusual for byte in b'",;\t\r\n'):
+            needy = pc.match_substring_regex(texts, '[",;\t\r\n]')
             texts = pc.if_else(
                 needy, _glued('"', pc.replace_substring(texts, '"', '""'), '"'), texts
             )
