@@ -16,7 +16,19 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command line, and return its exit status."""
+    """Run the command line.
+
+    Args:
+        argv: The words after `rparity`; by default those of this process.
+
+    Returns:
+        The exit status.
+
+    Examples:
+        >>> main(["fit", "passed ~ hours", "students"])
+        n= 10 ...
+        0
+    """
     try:
         options = parse_options(sys.argv[1:] if argv is None else argv)
         from rparity.cli._commands import run  # only now, so that --help is quick

@@ -220,11 +220,12 @@ def test_a_bar_is_no_random_effect():
 BY_ROW = [
     *("a", "log(y) ", "poly(a, 2)", "scale(a)", "ns(a, 2)", "I(poly(a, 2, raw = TRUE))", "h"),
     *("cut(a, c(-5, 1, 20))", "cut(a, breaks)", "factor(b)", "I(b %in% 1:3)", "I(a * k)"),
+    *("as.Date(t1)", "as.Date(when, '%Y-%m-%d')"),
     *("as.numeric(h)", "relevel(factor(b), '2')", "ifelse(g == 'a', a, 0)", "interaction(h, g)"),
     *("as.numeric(factor(g, c('b', 'a')))", "difftime(t1, t0, units = 'hours')", "I(day - day)"),
 ]
 ACROSS = [
-    "I(t1 - as.Date('2020-01-01'))",
+    *("I(t1 - as.Date('2020-01-01'))", "as.Date(when)"),
     *("I(a - mean(a))", "cut(a, 3)", "cut(a, k)", "I(scale(a)^2)", "as.numeric(factor(g))"),
     *("cut(a, quantile(a))", "polym(a, b)", "rank(a)", "I(a * c(1, 2))", "I(a %in% b)", "a[b]"),
     *("factor(g, labels = 'L')", "I(t1 - t0)", "I(a * per_row)", "poly(a, 2)[, 1]", "seq_along(a)"),

@@ -42,6 +42,7 @@ _BY_EVERY_ARGUMENT = frozenset(
 )
 _FINDING_LEVELS = ("factor", "as.factor", "ordered", "as.ordered", "addNA", "droplevels")
 _CROSSING_LEVELS = ("interaction", "strata")
+_NOT_TEXT = ("date", "datetime", "integer", "double")
 _LEARNING = ("poly", "polym", "scale", "ns", "bs")
 
 
@@ -94,6 +95,8 @@ class _Judge:
             return False
         if name == "[" and options[:1] != [Keyword("")]:
             return False
+        if name == "as.Date" and not options and self._kind(first) not in _NOT_TEXT:
+            return False  # the first text settles the format of all
         if name == "difftime" and "units" not in named:
             return False
         codes_matter = name in READING_CODES or (codes_matter and name in ("I", "relevel", "C"))

@@ -60,6 +60,14 @@ class TwoWayTable(pd.DataFrame):
             axis: 0 sums each column and 1 each row. None, and so `np.sum(table)`, gives the total.
             *args: Passed on to pandas.
             **kwargs: Passed on to pandas.
+
+        Returns:
+            A sum for each column or row, or the total.
+
+        Examples:
+            >>> from rparity.base import table
+            >>> table([1, 1, 2], ["a", "b", "b"]).sum(axis=1).tolist()
+            [2, 1]
         """
         if axis is None:
             return self.to_numpy().sum()
