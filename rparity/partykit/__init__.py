@@ -2,6 +2,7 @@
 
 from rparity._core.conditional.outcomes import EmpiricalDistribution
 from rparity._core.conditional.survival import SurvivalCurve
+from rparity.partykit._as_party import as_party
 from rparity.partykit._classes import ConstParty
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._fit import ctree
@@ -14,6 +15,7 @@ __all__ = [
     "PartyNode",
     "PartySplit",
     "SurvivalCurve",
+    "as_party",
     "ctree",
     "ctree_control",
 ]

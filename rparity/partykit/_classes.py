@@ -18,6 +18,7 @@ from rparity._core.formula.deparse import deparse_lines
 from rparity._core.formula.syntax import Formula
 from rparity._core.model.call import Call
 from rparity._core.model.probe import Probe
+from rparity._core.random.stream import Position
 from rparity._core.trees.spec import Route
 from rparity._core.values.arithmetic import long_sum, round_to
 from rparity._core.values.arrays import Floats, Ints
@@ -33,7 +34,7 @@ class PartykitParameters(Parameters):
     """All that printing and new data need."""
 
     formula: Formula  # as it is printed
-    control: CtreeControl | None  # None unless `ctree` grew the tree
+    control: CtreeControl | None  # None unless our `ctree` can grow the tree
 
 
 class PartykitCall(Call):
@@ -43,6 +44,12 @@ class PartykitCall(Call):
     def packages(self) -> list[str]:
         """The packages that R must load."""
         return list(dict.fromkeys([*super().packages, "partykit"]))
+
+    def to_r(self, data_name: str = "data", start: Position | None = None) -> str:
+        """R code that leaves the same model in `m`."""
+        if not self.function:
+            raise ArgumentError("R saved this tree without the call that grew it.")
+        return super().to_r(data_name, start)
 
 
 class ConstParty(ConditionalTree):
@@ -223,7 +230,9 @@ class ConstParty(ConditionalTree):
 
     def _arguments(self) -> dict[str, Any]:
         if self._parameters.control is None:
-            raise ArgumentError("ctree did not grow this tree. Update the model that it came from.")
+            raise ArgumentError(
+                "rparity's ctree cannot grow this tree. Update the model that it came from."
+            )
         return {"control": self._parameters.control, "scores": self._parameters.scores or None}
 
     @classmethod

@@ -213,6 +213,9 @@ class FittedTree(TreeModel):
     def _spec(self) -> TreeSpec:
         return tree_spec(self._tree, self._parameters.replay, self.control.usesurrogate)
 
+    def _spec_with_surrogates(self) -> TreeSpec:
+        return tree_spec(self._tree, self._parameters.replay, usesurrogate=2)
+
     def _sql_types(self) -> Mapping[str, "Output"]:
         classes: dict[str, Output] = {"prob": "prob", "class": "class"}
         return classes | {"vector": "value"} if self.method == "class" else {"vector": "value"}

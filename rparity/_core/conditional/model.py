@@ -294,10 +294,19 @@ class ConditionalTree(TreeModel):
             and [t.levels for t in templates] == [column.type.levels for column in inputs]
             and (kept or self._observed)
             and (not kept or [s.numbers.shape for s in kept.responses] == self._summary_shapes())
-            and (not self._observed or self._observed.fitted.max(initial=0) < self.length())
+            and self._has_sound_rows()
         )
         if not is_sound:
             raise ValueError("the parts of its tree do not fit together")
+
+    def _has_sound_rows(self) -> bool:
+        if self._observed is None:
+            return True
+        responses, weights, fitted, labels = self._observed
+        inputs = self._training.vectors if self._training else ()
+        if len({*map(len, [*responses, *inputs, weights, fitted, labels])}) > 1:
+            return False
+        return bool(np.isin(fitted[weights != 0], np.flatnonzero(self._tree.size == 1)).all())
 
     # What follows from the three parts.
 

@@ -93,14 +93,33 @@ def described(
             for label, vector in vectors.items()
         )
 
+    # An input is read as its own type, and is needed even if the formula seems to remove it.
+    recipes = replay.recipes | {
+        label: replay.recipes[label]._replace(template=vector.without_rows())
+        for label, vector in inputs.items()
+        if vector.is_factor
+    }
+    removed = tuple(label for label in replay.removed if label not in inputs)
     return {
-        "replay": replay,
+        "replay": replace(replay, recipes=recipes, removed=removed),
         "inputs": columns(inputs),
         "responses": columns(responses),
         "rows": len(weights),
         "has_zero_weights": not weights.all(),
         "has_fractional_weights": bool((weights != np.rint(weights)).any()),
     }
+
+
+def as_column(vector: Vector) -> Vector:
+    """Text as a factor, and a matrix of one column as plain numbers."""
+    if vector.kind == "matrix" and vector.values.shape[1] == 1:
+        return Vector("double", vector.values.ravel())
+    return vector.as_factor() if vector.kind == "character" else vector
+
+
+def as_response(vector: Vector) -> Vector:
+    """The same for a response of partykit, in which a logical one is a factor too."""
+    return vector.as_factor() if vector.kind == "logical" else as_column(vector)
 
 
 def without_constants(replay: Replay) -> Replay:

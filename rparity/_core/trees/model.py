@@ -44,6 +44,10 @@ class TreeModel(SqlModel):
         """The tree, routing new rows as `predict` does. It needs nothing but `_parameters`."""
         raise NotImplementedError
 
+    def _spec_with_surrogates(self) -> TreeSpec:
+        """The same with all surrogates, also those that `predict` does not follow."""
+        return self._spec()
+
     def _sql_types(self) -> Mapping[str, "Output"]:
         """What each `type` of `predict` gives, if SQL can give it. The first is the default."""
         return {"class": "class", "prob": "prob"}
