@@ -49,7 +49,9 @@ UNTIDY_DATA = {
 }
 
 # The words with which an engine refuses a form. All others must give a model.
-REFUSALS = {}
+REFUSALS = {
+    "dates": dict.fromkeys(["ctree", "partykit", "cforest", "partykit_cforest"], "holds dates"),
+}
 
 
 @pytest.mark.parametrize("engine", ALL)

@@ -1,15 +1,19 @@
 """partykit's `as.party`."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rparity._core.arguments import flag, strict
+from rparity._core.conditional.grown import GrownTree
 from rparity._core.conditional.nodes import Cut, Node, Partition, Split, attach, packed
 from rparity._core.conditional.parts import Inputs, Observed, as_column, as_response, described
+from rparity._core.conditional.routing import partykit_nodes, split_columns
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.random.stream import held_stream
 from rparity._core.trees import spec
 from rparity._core.trees.model import TreeModel
 from rparity._core.values.arrays import Ints
@@ -20,7 +24,7 @@ from rparity.partykit._classes import ConstParty, PartykitCall, PartykitParamete
 
 @strict
 def as_party(obj: Any, *, data: bool = True) -> ConstParty:
-    """Turn a tree of rpart into partykit's, as R's `as.party` does.
+    """Turn a tree of rpart or J48 into partykit's, as R's `as.party` does.
 
     It keeps the splits and their surrogates. Its leaves summarise their training rows afresh: by
     means, class shares or Kaplan-Meier curves, whatever the priors, losses or method were.
@@ -40,30 +44,80 @@ def as_party(obj: Any, *, data: bool = True) -> ConstParty:
         >>> tree.predict({"pnodes": 5}, type="prob").iloc[0]
         <survival curve: n = 310, events = 180, median = 983>
     """
-    if not isinstance(obj, TreeModel) or obj.engine != "rpart":
-        raise ArgumentError(f"as_party() needs a tree of rpart, not {type(obj).__name__}.")
+    readers = {"rpart": _from_rpart, "j48": _from_j48}
+    if not isinstance(obj, TreeModel) or obj.engine not in readers:
+        raise ArgumentError(f"as_party() needs a tree of rpart or J48, not {type(obj).__name__}.")
     obj._require_data("as_party()")
-    frame, tree = build_frame(obj._call.request, "na.rpart"), obj._spec_with_surrogates()
-    columns = {label: as_column(vector) for label, vector in frame.variables.items()}
-    needed = frame.terms.inputs
-    inputs = {label: v for label, v in columns.items() if label in needed and not v.is_matrix}
-    responses = {frame.response_label: _response(obj, frame)}
+    with held_stream() as draws:
+        frame, inputs, response, tree, fitted = readers[obj.engine](obj)
     weights = np.ones(len(frame)) if frame.weights is None else np.array(frame.weights)
-    fitted = _leaves(obj, tree, frame)
     parameters = PartykitParameters(
-        tree=packed(_nodes(tree, list(inputs), fitted), len(inputs)),
+        tree=tree,
         control=None,
         scores={},
         formula=frame.terms.formula,
-        strict_cuts=True,
-        **described(frame.replay, inputs, responses, weights),
+        strict_cuts=obj.engine == "rpart",
+        **described(frame.replay, inputs, {frame.response_label: response}, weights),
     )
+    call = obj._call.then("as.party").for_saving(with_rows=True)
     return ConstParty(
-        PartykitCall(**vars(obj._call.then("as.party").for_saving(with_rows=True))),
+        PartykitCall(**vars(call) | {"draws": draws or call.draws}),
         parameters,
-        Observed(tuple(responses.values()), weights, fitted, frame.index),
+        Observed((response,), weights, fitted, frame.index),
         Inputs(tuple(inputs.values()), frame.rows) if flag("data", data) else None,
     )
+
+
+class _Converted(NamedTuple):
+    frame: ModelFrame
+    inputs: dict[str, Vector]
+    response: Vector
+    tree: GrownTree
+    fitted: Ints
+
+
+def _from_rpart(model: TreeModel) -> _Converted:
+    """The rows keep their leaves, and a new row without a value joins the larger child."""
+    frame, given = build_frame(model._call.request, "na.rpart"), model._spec_with_surrogates()
+    inputs, fitted = _inputs(frame), _leaves(model, given, frame)
+    rows = np.bincount(fitted, minlength=len(given.nodes))
+    for position in reversed(range(len(rows))):
+        rows[position] += rows[given.children[position]].sum()
+
+    def cut(split: spec.Cut) -> float:
+        low_levels = split.child_of_level.count(split.low_child)
+        return math.nextafter(low_levels + 1 if split.input.levels else split.value, -math.inf)
+
+    nodes = _nodes(given, list(inputs), cut)
+    for node in nodes:
+        if node.children:  # R goes by rows and not by weights here, and to the right on a tie
+            left, right = rows[node.children]
+            node.shares = (1.0, 0.0) if left > right else (0.0, 1.0)
+    return _Converted(frame, inputs, _response(model, frame), packed(nodes, len(inputs)), fitted)
+
+
+def _from_j48(model: TreeModel) -> _Converted:
+    """R reads the cuts from Weka's text, and sends the rows down afresh."""
+    frame, given = build_frame(model._call.request), model._spec()
+    inputs = _inputs(frame)
+    for input in given.inputs:
+        if input.reading:
+            raise DataError(f"as_party() cannot split on dates. Write as.numeric({input.label}).")
+        if input.levels is not None:
+            inputs[input.label] = (
+                inputs[input.label].as_factor().with_levels(input.levels, "factor")
+            )
+    has_all_digits = model._arguments()["control"].B
+    nodes = _nodes(given, list(inputs), lambda s: s.value if has_all_digits else round(s.value, 6))
+    tree = packed(nodes, len(inputs))
+    columns = split_columns(dict(enumerate(inputs.values())), len(inputs), len(frame))
+    response = _response(model, frame).without_unused_levels()
+    return _Converted(frame, inputs, response, tree, partykit_nodes(tree, columns))
+
+
+def _inputs(frame: ModelFrame) -> dict[str, Vector]:
+    columns = {label: as_column(frame.variables[label]) for label in frame.terms.inputs}
+    return {label: vector for label, vector in columns.items() if not vector.is_matrix}
 
 
 def _response(model: TreeModel, frame: ModelFrame) -> Vector:
@@ -92,25 +146,19 @@ def _leaves(model: TreeModel, tree: spec.TreeSpec, frame: ModelFrame) -> Ints:
     return fitted
 
 
-def _nodes(tree: spec.TreeSpec, labels: list[str], fitted: Ints) -> list[Node]:
-    rows = np.bincount(fitted, minlength=len(tree.nodes))
-    for position in reversed(range(len(rows))):
-        rows[position] += rows[tree.children[position]].sum()
+def _nodes(tree: spec.TreeSpec, labels: list[str], cut: Callable[[spec.Cut], float]) -> list[Node]:
+    """With even chances for the children."""
+
+    def converted(split: spec.Split) -> Split:
+        if (label := split.input.label) not in labels:
+            raise DataError(f"as_party() cannot split on a column of the matrix {label}.")
+        if isinstance(split, spec.Cut):
+            return Cut(labels.index(label), cut(split), split.low_child)
+        children = np.array(split.child_of_level)
+        return Partition(labels.index(label), children, children >= 0)
+
     nodes: list[Node] = []
     for given, children in zip(tree.nodes, tree.children, strict=True):
-        node = Node(None, tuple(_split(split, labels) for split in given.splits))
-        if children:  # R goes by rows and not by weights here, and to the right on a tie
-            node.shares = (1.0, 0.0) if rows[children[0]] > rows[children[1]] else (0.0, 1.0)
-        attach(nodes, node, given.parent)
+        shares = tuple(1 / len(children) for _ in children)
+        attach(nodes, Node(None, tuple(map(converted, given.splits)), shares), given.parent)
     return nodes
-
-
-def _split(split: spec.Split, labels: list[str]) -> Split:
-    if split.input.label not in labels:
-        raise DataError(f"as_party() cannot split on a column of the matrix {split.input.label}.")
-    variable, children = labels.index(split.input.label), np.array(split.child_of_level)
-    if isinstance(split, spec.Partition):
-        return Partition(variable, children, children >= 0)
-    is_ordered = split.input.levels is not None
-    first_high = 1.0 + (children == split.low_child).sum() if is_ordered else split.value
-    return Cut(variable, math.nextafter(first_high, -math.inf), split.low_child)

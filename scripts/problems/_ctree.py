@@ -25,7 +25,7 @@ OTHER_BLAS_KERNELS = ("Sandybridge", "Nehalem", "Prescott", "Haswell")
 def formula_and_data(
     rng: np.random.Generator, *, complete: bool, small: bool, low_dimension: bool
 ) -> tuple[str, pd.DataFrame, list[str]]:
-    """With `low_dimension`, no test has over two components, so that R estimates no p-value."""
+    """With `low_dimension`, no test has over two components, so that no p-value is integrated."""
     rows = rng.choice([25, 60, 120] if small else [25, 60, 120, 250, 600])
     data = random_data(rng, rows, 0 if complete else rng.choice([0, 0.05, 0.3]))
     response, among = rng.choice(RESPONSES), INPUTS

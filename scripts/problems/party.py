@@ -21,7 +21,7 @@ def problem(rng: np.random.Generator) -> Problem:
         rng,
         complete=resamples,
         small=resamples,
-        low_dimension=teststat == "max" and testtype != "Teststatistic",
+        low_dimension=teststat == "max" and (resamples or rng.random() < 0.3),
     )
     arguments = {"teststat": teststat, "testtype": testtype} | some_options(
         rng,

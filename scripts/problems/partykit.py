@@ -22,7 +22,7 @@ def problem(rng: np.random.Generator) -> Problem:
     testtype = TESTTYPES[rng.choice(len(TESTTYPES), p=[0.45, 0.27, 0.15, 0.09, 0.04])]
     teststat = str(rng.choice(["quadratic", "maximum"], p=[0.8, 0.2]))
     resamples, asymptotic = "MonteCarlo" in testtype, testtype in ("Bonferroni", "Univariate")
-    low_dimension = teststat == "maximum" and asymptotic
+    low_dimension = teststat == "maximum" and asymptotic and rng.random() < 0.3
     formula, data, _ = formula_and_data(
         rng, complete=False, small=resamples, low_dimension=low_dimension
     )
@@ -33,7 +33,7 @@ def problem(rng: np.random.Generator) -> Problem:
         arguments |= {"splittest": True, "MIA": False}
     if rng.random() < 0.15:
         arguments["multiway"] = True
-    elif rng.random() < 0.35 and not low_dimension:
+    elif rng.random() < 0.35:
         arguments |= {"maxsurrogate": int(rng.integers(1, 4)), "numsurrogate": rng.random() < 0.2}
     weights = ["whole_weight", "zero_weight", *["real_weight"] * (not resamples)]
     arguments |= row_arguments(rng, formula, weights)
@@ -75,6 +75,7 @@ def _controls(rng: np.random.Generator, testtype: Any) -> dict[str, Any]:
         saveinfo=[False],
         lookahead=[True],
     )
+    rare |= some_options(rng, 0.2, pargs=[{"abseps": 0.01}, {"maxpts": 2000, "releps": 0.001}])
     return common | occasional | rare
 
 

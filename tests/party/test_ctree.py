@@ -9,9 +9,10 @@ from rparity import (
     RQuirkWarning,
     RWarning,
     datasets,
+    load_model,
     set_seed,
 )
-from rparity._core.model.probe import exact, numbers, text
+from rparity._core.model.probe import exact, next_draw, numbers, text
 from rparity.party import ctree, ctree_control
 from scripts.problems.data import INPUTS, random_data
 
@@ -131,21 +132,69 @@ def test_leaves_hold_survival_curves(golden):
     )
 
 
-def test_estimated_p_values_agree_to_rs_error(golden):
-    with pytest.warns(RQuirkWarning, match="estimates the p-value"):
-        tree = ctree(
-            "several ~ smooth + few + many",
-            COMPLETE,
-            teststat="max",
-            testtype="Univariate",
-            stump=True,
-        )
-    table = tree.sctest()
+def test_integrated_p_values_have_rs_digits_and_draws(golden):
+    set_seed(1)
+    with pytest.warns(RWarning, match="completion with ERROR > EPS"):
+        tree = ctree("several ~ smooth + few + many + binary", COMPLETE, teststat="max", stump=True)
+    p_values = tree.sctest().loc["p.value"]
     golden(
         tree,
-        numbers("statistics", "m@tree$criterion$statistic", lambda: table.loc["statistic"]),
-        numbers("p", "1 - m@tree$criterion$criterion", lambda: table.loc["p.value"], absolute=3e-3),
+        numbers("p", "1 - m@tree$criterion$criterion", lambda: p_values, absolute=1e-12),
+        next_draw(tree._call),
     )
+
+
+def test_nodes_are_objects(golden):
+    tree = ctree(
+        "two + number ~ few + smooth + rank + whole",
+        COMPLETE,
+        maxsurrogate=1,
+        mincriterion=0.3,
+        maxdepth=3,
+    )
+    inner = [node for node in tree.nodes(tree.nodeids()) if not node.terminal]
+    by_levels = next(node for node in inner if not node.psplit["ordered"])
+    root, second = tree.nodes([1, 2])
+    in_r = f"nodes(m, {by_levels.nodeID})[[1]]$psplit"
+    golden(
+        tree,
+        text("subtree", "print(nodes(m, 2)[[1]])", lambda: second),
+        text(
+            "leaf", f"print(nodes(m, {tree.length()})[[1]])", lambda: tree.nodes(tree.length())[0]
+        ),
+        exact("right", "m@tree$right$nodeID", lambda: root.right.nodeID),
+        exact("node's weights", "m@tree$left$weights", lambda: root.left.weights),
+        numbers("prediction", "m@tree$left$prediction", lambda: second["prediction"]),
+        numbers("criterion", "m@tree$criterion$criterion", lambda: root.criterion["criterion"]),
+        exact("surrogate", "m@tree$ssplits[[1]][[3]]", lambda: root.ssplits[0]["splitpoint"]),
+        exact("levels", f"as.vector({in_r}$splitpoint)", lambda: by_levels.psplit["splitpoint"]),
+        exact(
+            "weights", "do.call(rbind, weights(m, data[1:3, ]))", lambda: tree.weights(COMPLETE[:3])
+        ),
+        exact("response", "response(m)$number", lambda: tree.response()["number"]),
+    )
+
+
+def test_a_censored_node_predicts_its_mean_score(golden):
+    tree = ctree("Surv(time, cens) ~ pnodes", datasets.GBSG2(), stump=True)
+    golden(tree, numbers("score", "m@tree$left$prediction", lambda: tree.nodes(2)[0].prediction))
+
+
+def test_the_list_of_all_choices_means_the_first():
+    pasted = ctree_control(
+        teststat=["quad", "max"],
+        testtype=["Bonferroni", "MonteCarlo", "Univariate", "Teststatistic"],
+    )
+    assert pasted == ctree_control()
+    with pytest.raises(ArgumentError, match="teststat cannot be"):
+        ctree_control(teststat=["max", "quad"])
+
+
+def test_an_input_after_a_minus_sign_survives_saving(tmp_path):
+    with pytest.warns(RQuirkWarning):
+        tree = ctree("number ~ . - few", COMPLETE[["number", "few"]], mincriterion=0)
+    tree.save(tmp_path / "tree.json")
+    assert load_model(tmp_path / "tree.json").predict(COMPLETE).equals(tree.predict(COMPLETE))
 
 
 def test_a_minus_sign_removes_nothing(golden):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, DataError, RQuirkWarning, datasets
-from rparity._core.model.probe import exact, numbers, text
+from rparity import ArgumentError, DataError, RQuirkWarning, datasets, set_seed
+from rparity._core.model.probe import exact, labels, next_draw, numbers, text
 from rparity.partykit import ctree, ctree_control
 from scripts.problems.data import INPUTS, random_data
 
@@ -141,16 +141,84 @@ def test_several_responses_give_a_dict():
     assert found["number"].iloc[0](np.inf) == 1
 
 
-def test_estimated_p_values_agree_to_rs_error(golden):
-    with pytest.warns(RQuirkWarning, match="estimates the p-value"):
-        tree = ctree(
-            "several ~ smooth + few + many",
-            COMPLETE,
-            teststat="max",
-            testtype="Univariate",
-            stump=True,
-        )
-    golden(tree, numbers("tests", "sctest.constparty(m, 1)", tree.sctest, absolute=5e-3))
+@pytest.mark.filterwarnings("ignore::rparity.RWarning")
+@pytest.mark.parametrize("pargs", [None, {"abseps": 1e-5, "maxpts": 5000}], ids=["usual", "close"])
+def test_integrated_p_values_have_rs_digits(golden, pargs):
+    set_seed(1)
+    tree = ctree("several ~ smooth + few + many", COMPLETE, teststat="max", stump=True, pargs=pargs)
+    tests = numbers("tests", "sctest.constparty(m, 1)", tree.sctest, absolute=1e-12)
+    golden(tree, tests, next_draw(tree._call))
+
+
+def test_subtrees_keep_the_printed_numbers(golden):
+    tree = ctree("Survived ~ Sex + Pclass + Fare", datasets.titanic())
+    part, new = tree[2], datasets.titanic().head(20)
+    golden(
+        tree,
+        text("subtree", "print(m[2])", lambda: part),
+        text("nested", "print(m[2][2])", lambda: part[2]),
+        text("pruned", "print(nodeprune(m[2], 2))", lambda: part.nodeprune(2)),
+        exact("length", "length(m[2])", part.length),
+        exact("fitted", 'predict(m[2], type = "node")', part.where),
+        exact("new", 'predict(m[2], data[1:20, ], type = "node")', lambda: part.where(new)),
+        exact("rows", "data_party(m, 3)$Fare", lambda: tree.data_party(3)["Fare"]),
+        exact("leaves", 'fitted(m)[["(fitted)"]]', lambda: tree.fitted()["(fitted)"]),
+    )
+    assert part.to_r().endswith("m <- m[2]")
+
+
+def test_nodes_are_objects(golden):
+    tree = ctree("number ~ few + smooth + rank + binary", COMPLETE, alpha=0.99, maxsurrogate=1)
+    inner = sorted({*tree.nodeids()} - {*tree.nodeids(terminal=True)})
+
+    def each(name, r, ours, probe=numbers):
+        in_r = f"unlist(nodeapply(m, c({str(inner)[1:-1]}), function(n) {r}))"
+        return probe(name, in_r, lambda: np.hstack(list(tree.nodeapply(inner, ours).values())))
+
+    golden(
+        tree,
+        text("root", "print(node_party(m))", tree.node_party),
+        text(
+            "leaf",
+            "print(nodeapply(m, length(m))[[1]])",
+            lambda: tree.nodeapply(tree.length())[tree.length()],
+        ),
+        each("p", "info_node(n)$p.value", lambda n: n.info_node()["p.value"]),
+        each("best", "names(n$info$p.value)", lambda n: list(n.info["p.value"].index), labels),
+        each("nobs", "n$info$nobs", lambda n: n.info["nobs"]),
+        each("kids", "sapply(kids_node(n), id_node)", lambda n: [k.id for k in n.kids_node()]),
+        each("varid", "split_node(n)$varid", lambda n: n.split_node().varid),
+        each("index", "n$split$index", lambda n: n.split.index),
+        each("prob", "n$split$prob", lambda n: n.split["prob"]),
+        numbers(
+            "all tests",
+            "unlist(lapply(sctest.constparty(m), function(x) x[1, ]))",
+            lambda: np.hstack([t.iloc[0] for t in tree.sctest(None).values() if t is not None]),
+        ),
+    )
+    assert tree.nodeapply(2, lambda part: part.width(), by_node=False) == {2: tree[2].width()}
+
+
+def test_functions_of_a_leaf(golden):
+    tree = ctree("number ~ smooth + rank", COMPLETE, weights="whole_weight")
+    golden(
+        tree,
+        numbers(
+            "median",
+            "predict(m, FUN = function(y, w) median(y))",
+            lambda: tree.predict(FUN=lambda y, w: np.median(y)),
+        ),
+        numbers(
+            "two numbers",
+            "predict(m, FUN = function(y, w) c(max(y), sum(w)))",
+            lambda: tree.predict(FUN=lambda y, w: (y.max(), w.sum())),
+        ),
+        numbers(
+            "at",
+            'predict(m, type = "prob", at = c(0, 2))',
+            lambda: tree.predict(type="prob", at=[0, 2]),
+        ),
+    )
 
 
 def test_missing_responses_are_kept_on_request_only():
@@ -166,12 +234,10 @@ def test_new_rows_with_missing_values_are_kept_whatever_their_types():
     pd.testing.assert_series_equal(tree.predict(as_text), tree.predict(GAPPY))
 
 
-def test_a_new_level_in_incomplete_rows_only(golden):
-    tree = ctree("number ~ few + smooth", COMPLETE, alpha=0.9)
-    new = pd.DataFrame({"few": ["north", "new", "west"], "smooth": [0.5, np.nan, -1]})
-    with pytest.warns(RQuirkWarning, match="'new'.*lacks all 1 rows"):
-        assert tree.predict(new).index.tolist() == [0, 2]
-    golden(tree, numbers("predictions", "predict(m, new)", lambda: tree.predict(new)), new=new)
+def test_a_new_level_in_incomplete_rows_is_refused_too():
+    new = pd.DataFrame({"Sex": ["male", "other", "female"], "Age": [30, np.nan, 20]})
+    with pytest.raises(DataError, match="Sex has new level 'other'"):
+        ctree("Survived ~ Sex + Age", datasets.titanic()).predict(new)
 
 
 def test_a_search_over_too_many_levels_is_refused():
@@ -183,10 +249,8 @@ def test_a_search_over_too_many_levels_is_refused():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        *(
-            ({name: 5}, f"not support {name}")
-            for name in ("nmax", "pargs", "cores", "cluster", "offset")
-        ),
+        *(({name: 5}, f"not support {name}") for name in ("nmax", "cores", "cluster", "offset")),
+        ({"pargs": {"maxpts": 10**5}}, "maxpts must be between 1 and 25000"),
         ({"caseweights": False}, "not support caseweights"),
         ({"splitflavour": "exhaustive"}, "not support splitflavour"),
         ({"testtype": ["Univariate", "MonteCarlo"]}, "testtype must be one name"),

@@ -7,8 +7,19 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_hex
 
-from rparity import ArgumentError, DataError, datasets, party, partykit
+from rparity import (
+    ArgumentError,
+    DataError,
+    RParityError,
+    RQuirkWarning,
+    datasets,
+    load_model,
+    party,
+    partykit,
+)
+from rparity._core.model.probe import exact, numbers
 from rparity.formula import model_frame
 from scripts.problems.data import INPUTS, random_data
 
@@ -71,6 +82,80 @@ def test_plots_name_splits_and_leaves(ctree, response, kind):
     assert tree.rules()[2].split()[0] in words
     assert "p " in words
     assert f"n = {(tree.where() == 2).sum()}" in " ".join(words.split())
+
+
+@pytest.mark.parametrize("panel", ["node_hist", "node_density", "node_barplot", "node_boxplot"])
+def test_other_panels_take_colours(ctree, panel):
+    tree = ctree("mpg ~ wt", datasets.mtcars())
+    style = {"col": "#0000ff", "fill": "#0000ff"}
+    ax = tree.plot(terminal_panel=panel, tp_args=style, main="Cars", drop_terminal=False, tnex=1)
+    colours = [line.get_color() for line in ax.lines] + [to_hex(p.get_fc()) for p in ax.patches]
+    assert colours.count("#0000ff") >= tree.width()
+    assert ax.get_title() == "Cars"
+    with pytest.raises(ArgumentError, match="needs a censored response"):
+        tree.plot(terminal_panel="node_surv")
+
+
+def test_panels_of_several_responses_are_named(ctree):
+    tree = ctree("mpg + hp ~ wt", datasets.mtcars(), maxdepth=1)
+    words = [text.get_text() for text in tree.plot().texts]
+    assert words.count("mpg") == words.count("hp") == 2
+
+
+def test_a_leafs_curve_has_rs_limits(ctree, golden, tmp_path):
+    weights = "1 + (age > 50)" if ctree is party.ctree else "age / 50"
+    data = datasets.GBSG2()
+    tree = ctree("Surv(time, cens) ~ pnodes", data, weights=weights, maxdepth=1)
+    tree.save(tmp_path / "tree.json")
+    curve = load_model(tmp_path / "tree.json").predict(data, type="prob").iloc[1]
+    in_r, parts = (
+        'predict(m, data[2, ], type = "prob")[[1]]',
+        ("std.err", "lower", "upper", "n.censor"),
+    )
+    golden(
+        tree,
+        *(
+            numbers(n, f"{in_r}${n}", lambda n=n: getattr(curve, n.replace(".", "_")))
+            for n in parts
+        ),
+        exact("limits", f"tail(summary({in_r})$table, 2)", lambda: curve.median_limits),
+        exact("quartiles", f"quantile({in_r})$quantile", lambda: curve.quantile().quantile),
+        exact("their upper limits", f"quantile({in_r})$upper", lambda: curve.quantile().upper),
+    )
+
+
+def test_scale_is_computed_afresh_on_new_rows(ctree, golden):
+    cars = datasets.mtcars()
+    tree = ctree("mpg ~ scale(wt)", cars)
+    with pytest.warns(RQuirkWarning, match="afresh"):
+        found = [tree.where(cars[:7]), tree.where(cars[10:17])]
+    in_r = 'c(predict(m, data[1:7, ], type = "node"), predict(m, data[11:17, ], type = "node"))'
+    golden(tree, exact("nodes", in_r, lambda: pd.concat(found)))
+    with pytest.raises(RParityError, match="rows"):
+        tree.to_sql("cars")
+
+
+@pytest.mark.parametrize("response", ["number", "two", "Surv(time, status)", "grade + count"])
+def test_a_file_without_rows_keeps_the_tests_and_can_be_pruned(ctree, response, tmp_path):
+    tree = ctree(f"{response} ~ {ALL}", DATA, mincriterion=0.01, maxdepth=3)
+    tree.save(tmp_path / "tree.json")
+    loaded = load_model(tmp_path / "tree.json")
+    assert loaded.sctest().equals(tree.sctest())
+    assert loaded.rules().equals(tree.rules())
+    for ids in ([2], [1]):
+        assert str(loaded.nodeprune(ids)) == str(tree.nodeprune(ids))
+        assert loaded.nodeprune(ids).predict(DATA).equals(tree.nodeprune(ids).predict(DATA))
+    with pytest.raises(DataError, match="needs training rows"):
+        loaded.predict()
+
+
+def test_rules_follow_surrogates_and_the_larger_child(ctree):
+    data = random_data(np.random.default_rng(4), 150, missing=0.15)
+    settled = {} if ctree is party.ctree else {"majority": True}
+    tree = ctree(f"number ~ {ALL}", data, maxsurrogate=1, mincriterion=0.5, **settled)
+    for leaf, rule in tree.rules().items():
+        selected = model_frame("number ~ 1", data, subset=rule).index
+        assert selected.equals(data.index[tree.where(data) == leaf])
 
 
 def test_useless_columns_change_no_split(ctree):
