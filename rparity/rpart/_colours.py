@@ -79,9 +79,7 @@ def fills_and_legend(
 
 def shown_palettes() -> dict[str, list[str]]:
     """The shades of each plain palette, and of some that diverge."""
-    names = (
-        "Grays Greens Blues Browns Oranges Reds Purples BuGn GnRd BuOr RdYlGn GnYlRd BlGnYl YlGnBl"
-    )
+    names = "Grays Greens Blues Browns Oranges Reds Purples BuGn GnRd RdYlGn GnYlRd BlGnYl YlGnBl"
     return {name: [shade for ramp in _ramps(name, "") for shade in ramp] for name in names.split()}
 
 

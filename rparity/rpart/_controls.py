@@ -89,7 +89,19 @@ class RpartControl(Control):
         self._settle(minsplit=int(split), minbucket=int(bucket), _derived=derived * is_exact)
 
     def for_saving(self, with_rows: bool) -> Self:
-        """Without rows, the number of folds in place of each row's."""
+        """The controls as a saved model keeps them.
+
+        Args:
+            with_rows: If False, the number of folds takes the place of each row's fold.
+
+        Returns:
+            The controls.
+
+        Examples:
+            >>> from rparity.rpart import rpart_control
+            >>> rpart_control(xval=[1, 2, 1, 2]).for_saving(False).xval
+            2
+        """
         if with_rows or isinstance(self.xval, int):
             return self
         counted = copy.copy(self)

@@ -11,7 +11,8 @@ from rparity._core.formula.deparse import r_code
 from rparity._core.formula.quote import call_of
 from rparity._core.formula.syntax import Name
 from rparity._core.model.probe import labels, numbers, text
-from rparity.rpart import fancyRpartPlot, prp, rpart, rpart_plot, rpart_rules
+from rparity.rpart import fancyRpartPlot, prp, rpart, rpart_plot, rpart_rules, show_prp_palettes
+from rparity.rpart._colours import fills_and_legend
 from rparity.rpart._picture import conditions, node_texts, plain_texts
 from rparity.rpart._plot_options import PlotOptions
 
@@ -172,3 +173,19 @@ def test_rsq_prints_the_table_and_plots_the_explained_share(capsys):
 
 def test_meanvar_writes_each_leafs_number():
     assert drawn(rpart("mpg ~ wt", datasets.mtcars()).meanvar(log="xy")) == ["4", "5", "3"]
+
+
+def test_post_writes_postscript_and_leaves_the_last_picture_alone(tmp_path):
+    model = rpart("mpg ~ wt", datasets.mtcars(), maxdepth=1)
+    earlier = model.plot()
+    ax = model.post(filename=tmp_path / "tree.ps")
+    assert ax is not earlier
+    assert ax.get_title() == "Endpoint = mpg"
+    assert {"wt>=2.3925", "wt< 2.3925", "20.091\nn=32"} <= set(drawn(ax))
+    assert (tmp_path / "tree.ps").read_bytes().startswith(b"%!PS")
+
+
+def test_each_palette_that_is_shown_can_be_used():
+    model = rpart("mpg ~ wt", datasets.mtcars(), minsplit=4)
+    names = [label.get_text() for label in show_prp_palettes().get_yticklabels()]
+    assert len({tuple(fills_and_legend(model._tree, name)[0]) for name in names}) == len(names) > 9

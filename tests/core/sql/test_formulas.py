@@ -130,7 +130,7 @@ def test_rounding_to_singles_and_the_normal_distribution(dialect):
 
 def test_an_absent_column_is_an_error_in_the_database(dialect):
     with pytest.raises(Exception, match="column"):
-        compared("x", dialect, NEW.drop(columns="x"))
+        compared("x", dialect, NEW[["y", "k"]])
 
 
 def test_wrong_names_are_refused(dialect):
