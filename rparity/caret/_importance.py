@@ -202,13 +202,18 @@ _MEASURES: dict[str, Any] = {
 }
 
 
-@strict
 def of_single_inputs(x: pd.DataFrame, y: Vector) -> tuple[str, pd.DataFrame]:
     """R's `filterVarImp`, with its title: each variable alone, a factor by its codes."""
     vectors = [column(x, name) for name in x]
     inputs = [(each.as_factor() if each.is_coded else each).numbers() for each in vectors]
-    if y.kind in ("integer", "double"):
-        fits = [smooth_r_squared(numbers, y.values) for numbers in inputs]
+    is_regression = y.kind in ("integer", "double")
+    if gaps := [name for name, each in zip(x, vectors, strict=True) if each.missing().any()]:
+        effect = "as explained" if is_regression else "as the highest"
+        warn(f"As in R, the missing values of {listing(gaps)} count {effect}.", RQuirkWarning)
+    if is_regression:
+        # R turns factors into their codes only if there are several; else all columns are text.
+        as_text = sum(v.is_factor for v in vectors) == 1 or "character" in [v.kind for v in vectors]
+        fits = [smooth_r_squared(numbers, y.values, as_text=as_text) for numbers in inputs]
         return "loess r-squared", pd.DataFrame({_OVERALL: fits}, x.columns)
     classes = y.as_factor()
     areas = [_best_areas(numbers, rows_by_level(classes)) for numbers in inputs]
@@ -217,7 +222,7 @@ def of_single_inputs(x: pd.DataFrame, y: Vector) -> tuple[str, pd.DataFrame]:
 
 def _best_areas(numbers: Floats, classes: list[Ints]) -> Floats:
     """For each class, the greatest area under a ROC curve against another."""
-    sides = [numbers[rows][~np.isnan(numbers[rows])] for rows in classes]
+    sides = [np.where(np.isnan(numbers[rows]), np.inf, numbers[rows]) for rows in classes]
     best = np.full(len(sides), np.nan)
     for pair in map(list, itertools.combinations(range(len(sides)), 2)):
         if all(len(sides[place]) for place in pair):

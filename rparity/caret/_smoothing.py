@@ -11,18 +11,28 @@ import numpy as np
 from rparity._core.values.arrays import Floats
 
 _SPAN, _CELL, _MARGIN = 0.75, 0.2, 0.005
-_LEAST_VALUES = 20
+_LEAST_SHARE_OF_VALUES = 0.2
 
 
-def smooth_r_squared(x: Floats, y: Floats) -> float:
-    """The share of the variance that the curve explains; with few values, that of a line."""
+def smooth_r_squared(x: Floats, y: Floats, *, as_text: bool) -> float:
+    """The share of the variance that the curve explains.
+
+    With few values it is that of a line, or `as_text` of their means. As in R, a row that lacks x
+    counts as explained.
+    """
+    total = np.nansum((y - np.nanmean(y)) ** 2)
     complete = ~(np.isnan(x) | np.isnan(y))
     x, y = x[complete], y[complete]
-    distinct = len(np.unique(x))
-    if distinct < 2 or not np.ptp(y) or not np.isfinite(x).all():
+    values, groups = np.unique(x, return_inverse=True)
+    if len(values) < 2 or not total or not np.isfinite(x).all():
         return math.nan
-    fitted = _loess(x, y) if distinct >= _LEAST_VALUES else np.polynomial.Polynomial.fit(x, y, 1)(x)
-    return max(0.0, 1 - ((y - fitted) ** 2).sum() / ((y - y.mean()) ** 2).sum())
+    if len(values) / len(x) >= _LEAST_SHARE_OF_VALUES:
+        fitted = _loess(x, y)
+    elif as_text:
+        fitted = (np.bincount(groups, y) / np.bincount(groups))[groups]
+    else:
+        fitted = np.polynomial.Polynomial.fit(x, y, 1)(x)
+    return max(0.0, 1 - ((y - fitted) ** 2).sum() / total)
 
 
 def _loess(x: Floats, y: Floats) -> Floats:
@@ -49,6 +59,8 @@ def _local_fit(offsets: Floats, y: Floats) -> Floats:
     """The value and slope at 0 of a quadratic, with tricube weights on the nearest points."""
     neighbours = math.floor(len(y) * _SPAN + 1e-5)
     reach = np.partition(np.abs(offsets), neighbours - 1)[neighbours - 1]
+    if not reach:  # most points are here, and R gives none of them any weight
+        return np.zeros(2)
     relative = offsets / reach
     roots = np.sqrt(np.clip(1 - np.abs(relative) ** 3, 0, None) ** 3)
     design = np.vander(relative, 3, increasing=True) * roots[:, None]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
-from rparity._core.model.probe import Probe, labels, numbers, text
+from rparity._core.model.probe import Probe, failing_in_r, labels, numbers, text
 from rparity.caret import Train, train
 
 METHODS = ["rpart"] * 4 + ["rpart2", "rpart1SE", "ctree", "ctree2", "C5.0", "glm", "lm", "rf"]
@@ -77,7 +77,7 @@ def on_x_and_y(response: str, data: pd.DataFrame, **arguments: Any) -> Train:
 
 def _control(rng: np.random.Generator, method: str, response: str, rows: int) -> dict[str, Any]:
     schemes = ["cv"] * 4 + ["boot", "boot", "repeatedcv", "LGOCV", "none", "timeslice"]
-    schemes += ["oob"] * 3 * (method == "rf") + ["LOOCV"] * (rows == 30 and "tree" not in method)
+    schemes += ["oob"] * 3 * (method == "rf") + ["LOOCV"] * (rows == 30)
     control: dict[str, Any] = {"method": str(rng.choice(schemes))}
     control["number"] = int(rng.choice([2, 3, 6]))
     control |= {
@@ -122,5 +122,8 @@ def probes(model: Any) -> list[Probe]:
     if model._parameters.confusion is not None:
         found.append(text("confusion", "confusionMatrix(m)", model.confusionMatrix))
     if model.control.returnData:
-        found.append(text("varImp", "varImp(m)", lambda: str(model.varImp()), noise=1e-9))
+        importance = text("varImp", "varImp(m)", lambda: str(model.varImp()), noise=1e-9)
+        # R cannot score single variables of which just one is a factor.
+        cause = "Not compatible with requested type" if model.levels else "$ operator is invalid"
+        found.append(failing_in_r(importance, cause))
     return found

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import pandas as pd
 
-from rparity._core.arguments import choice, flag, whole_number
+from rparity._core.arguments import choice, flag, refuse_unknown, whole_number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
-from rparity._core.formula.frame import ModelFrame, build_frame
+from rparity._core.formula.frame import build_frame
 from rparity._core.formula.rows import checked_na_action
 from rparity._core.formula.syntax import names_in
+from rparity._core.formula.terms import expand_terms
 from rparity._core.formula.x_and_y import as_table
 from rparity._core.model.model import Model, Task
 from rparity._core.model.probe import Probe
@@ -18,7 +19,7 @@ from rparity._core.model.scoring import SqlModel
 from rparity._core.results import Text
 from rparity._core.rfile.objects import RObject
 from rparity._core.values.arithmetic import long_sum
-from rparity._core.values.frames import as_data_frame
+from rparity._core.values.frames import as_data_frame, column
 from rparity._core.values.vector import Vector
 from rparity.caret import _importance
 from rparity.caret._confusion import NORMS, ResampledConfusion, titled_table
@@ -233,7 +234,8 @@ class Train(SqlModel):
         if flag("useModel", useModel) and _importance.has_own_measure(self.finalModel):
             title, table = self.method, _importance.of_model(self.finalModel, **options)
         else:
-            title, table = _importance.of_single_inputs(*self._inputs_and_response(), **options)
+            refuse_unknown("varImp", options, ("useModel", "scale"))
+            title, table = _importance.of_single_inputs(*self._inputs_and_response())
         return VarImp(_importance.stretched(table) if flag("scale", scale) else table, title)
 
     def confusionMatrix(
@@ -373,24 +375,21 @@ class Train(SqlModel):
         kept = self.finalModel._arguments() if recipe.of_final_model else {}
         return arguments | {name: kept[name] for name in recipe.of_final_model if name in kept}
 
-    def _rows_in_use(self, wanted: str) -> ModelFrame:
-        self._require_data(wanted)
-        return build_frame(self._call.request, "na.pass")
-
     def _inputs_and_response(self) -> tuple[pd.DataFrame, Vector]:
-        frame, request = self._rows_in_use("This measure of importance"), self._call.request
-        response = set(names_in(frame.terms.formula.response))  # type: ignore[arg-type]
-        names = [
-            n for n in names_in(frame.terms.formula) if n in request.data and n not in response
-        ]
-        return request.data[list(dict.fromkeys(names))].take(frame.rows), frame.response
+        """As in R, the formula's columns as they were given: all rows, and no transformation."""
+        self._require_data("This measure of importance")
+        request = self._call.request
+        formula = expand_terms(request.formula, list(request.data.columns)).formula
+        name, *inputs = dict.fromkeys(n for n in names_in(formula) if n in request.data)
+        y = column(request.data, name)
+        return request.data[inputs], y.as_factor() if self.levels else y
 
     def _prepared(self, newdata: Any, na_action: str | None) -> pd.DataFrame:
         """The rows as the final model takes them."""
         coding, estimates = self._parameters.coding, self._parameters.preprocessing
         if newdata is None:
-            frame = self._rows_in_use("predict() without newdata")
-            newdata = self._call.request.data.take(frame.rows)
+            self._require_data("predict() without newdata")
+            newdata = self._call.request.data.take(build_frame(self._call.request, "na.pass").rows)
         x = as_table(newdata, "newdata")
         if coding is not None:
             action = "na.omit" if na_action is None else checked_na_action(na_action)

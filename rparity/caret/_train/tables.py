@@ -32,10 +32,12 @@ def plain(candidate: Candidate) -> Candidate:
 def standings(outcomes: list[Outcome], experiment: Experiment, *, averaged: bool) -> list[Standing]:
     """Each candidate's scores, in the order of `results`."""
     by_candidate: dict[tuple[Any, ...], list[Outcome]] = {}
+    names = experiment.method.parameters
+    # Pooled scores list the parameters in the method's order, and others in that of the jobs.
+    columns = list(outcomes[0].candidate) if experiment.scores_each else names
     for outcome in outcomes:
-        by_candidate.setdefault(tuple(map(level_key, outcome.candidate.values())), []).append(
-            outcome
-        )
+        key = tuple(level_key(outcome.candidate[name]) for name in columns)
+        by_candidate.setdefault(key, []).append(outcome)
     measures, found = measure_names(outcomes), []
     is_out_of_bag = experiment.scores_each and not averaged  # whose labels follow the grid
     for label, key in enumerate(by_candidate if is_out_of_bag else sorted(by_candidate)):
@@ -48,12 +50,11 @@ def standings(outcomes: list[Outcome], experiment: Experiment, *, averaged: bool
             scores = experiment.scores(
                 HeldOut.joined([each.held_out for each in own if each.held_out])
             )
-        found.append(Standing(label, own[0].candidate, scores))
+        found.append(Standing(label, {name: own[0].candidate[name] for name in columns}, scores))
     if averaged and any(
         math.isnan(each.scores.get(m, math.nan)) for each in outcomes for m in measures
     ):
         warn("There were missing values in resampled performance measures.")
-    names = experiment.method.parameters
     return sorted(found, key=lambda each: [plain(each.candidate)[name] for name in names])
 
 
