@@ -112,7 +112,7 @@ def _letters(count: int) -> list[str]:
 
 def tidy_survdiff(x: Any) -> pd.DataFrame:
     """A row for each group, with a column for each variable that makes the groups."""
-    groups = [dict(re.findall(r"(.+?)=(.*?) *(?:, (?=[^,]*=)|$)", name)) for name in x.n.index]
+    groups = [dict(re.findall(r"(.+?)=(.*?)(?:, (?=[^,]*=)|$)", name)) for name in x.n.index]
     totals = {
         name: np.asarray(x[name]).reshape(len(groups), -1).sum(axis=1) for name in ("obs", "exp")
     }

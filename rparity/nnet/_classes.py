@@ -163,7 +163,7 @@ class Multinom(ClassRegression):
         return pd.DataFrame(by_class, self.lev[1:], self.vcoefnames, copy=True)
 
     def _wald_intervals(self, parm: Any, level: float, df: float) -> pd.DataFrame:
-        errors, names = np.sqrt(self._covariance().diagonal()), self.vcoefnames
+        errors, names = self._errors(), self.vcoefnames
         table = wald_intervals(self._estimates(), errors, None, level, df)
         places = chosen_places(names, parm)
         if self._is_logistic:
@@ -230,7 +230,7 @@ class Multinom(ClassRegression):
             >>> m.summary().standard_errors["Sepal.Width"].round(2).to_dict()
             {'versicolor': 0.99, 'virginica': 0.84}
         """
-        errors = self._shaped(np.sqrt(self._covariance().diagonal()))
+        errors = self._shaped(self._errors())
         return MultinomSummary(
             coefficients=self.coefficients,
             standard_errors=errors,

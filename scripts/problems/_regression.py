@@ -13,6 +13,7 @@ import pandas as pd
 from problems.data import random_data, some_options
 from rparity._core.model.probe import Probe, text
 from rparity._core.regression.scope import addable, in_scope
+from rparity.mass import dropterm
 from rparity.testing import Report
 from rparity.testing._ask import ask_all
 from rparity.testing._question import question_about
@@ -59,12 +60,16 @@ def some_arguments(rng: np.random.Generator, right: str) -> dict[str, Any]:
 
 def selection_probes(model: Any, noise: float) -> list[Probe]:
     """MASS's tests of terms and its search, for one model in three, since they refit often."""
-    if len(model.formula()) % 3 or model._parameters.inputs.omitted or not model._terms.terms:
+    terms = model._terms
+    # Without an intercept, the last term would leave a model without columns.
+    if (
+        len(model.formula()) % 3
+        or model.na_action is not None
+        or not (terms.terms and terms.intercept)
+    ):
         return []
-    from rparity.mass import dropterm
-
     printed = partial(text, noise=noise)
-    can_grow = len(model._estimates()) < 8 and addable(model._terms, in_scope(model._terms, "~.^2"))
+    can_grow = len(model._estimates()) < 8 and addable(terms, in_scope(terms, "~ .^2"))
     upper = "~ .^2" if can_grow else "~ ."
     return [
         printed(

@@ -14,6 +14,7 @@ from problems import Problem, _regression
 from problems._calls import in_r
 from problems.data import some_options
 from rparity import RParityError, aod, broom, car, lmtest, sandwich
+from rparity._core.formula.syntax import Name
 from rparity._core.model.engines import ENGINES
 from rparity._core.model.probe import Probe, failing_in_r, labels, numbers, text
 
@@ -39,12 +40,16 @@ TERMS = [
 ]
 LINEAR_TERMS = [*TERMS, "few", "few * flag", "I(2 * smooth)", "rank"]
 # What R fails on by accident, and rparity answers.
-ACCIDENTS = {"multinom": "", "glm": "non-conformable", "glm_nb": "non-conformable"}
+ACCIDENTS = {
+    "multinom": " ",
+    "coxph": "dim(X)",
+    **dict.fromkeys(["lm", "aov"], "incompatible dimensions"),
+    **dict.fromkeys(["glm", "glm_nb"], "non-conformable"),
+}
 
 
 def problem(rng: np.random.Generator) -> Problem:
-    known = [model for model in MODELS if model[0] in ENGINES]
-    name, responses, own = known[rng.integers(len(known))]
+    name, responses, own = MODELS[rng.integers(len(MODELS))]
     is_lm, engine = name in ("lm", "aov"), ENGINES[name]
     data = _regression.some_rows(rng, (25, 60, 150) if is_lm else (150,))
     right = _regression.some_terms(rng, 3, LINEAR_TERMS if is_lm else TERMS)
@@ -61,9 +66,7 @@ def probes(model: Any) -> list[Probe]:
     rng = np.random.default_rng(zlib.crc32(f"{model.formula()} {model.nobs()}".encode()))
     groups = (_sandwich, _lmtest, _aod, _car, _broom)
     found = [probe for group in groups for probe in group(model, rng)]
-    if (accident := ACCIDENTS.get(model.engine)) is not None:
-        return [failing_in_r(probe, accident or " ") for probe in found]
-    return found
+    return [failing_in_r(probe, ACCIDENTS.get(model.engine, "")) for probe in found]
 
 
 def _asked(make: Callable[..., Probe], r: str, ours: Callable[[], Any]) -> Probe:
@@ -187,7 +190,13 @@ def _broom(m: Any, rng: np.random.Generator) -> Iterator[Probe]:
     rows = {}
     # R evaluates the formula on the model frame, which fails where that holds log(x) and not x.
     is_fragile = m.engine == "polr" or "se_fit" in options or "interval" in options
-    if m._used_rows().pads or (is_fragile and "(" in m.formula()) or rng.random() < 0.3:
+    has_zeros = m._call.request.by_row.get("weights") == Name("zero_weight")  # R's own rows fail
+    if (
+        m._used_rows().pads
+        or has_zeros
+        or (is_fragile and "(" in m.formula())
+        or rng.random() < 0.3
+    ):
         rows = {"newdata": m._call.request.data.iloc[m._model_frame().rows]}
     code = [f"newdata = data[c({', '.join(map(str, m._model_frame().rows + 1))}), ]"] * len(rows)
     call = in_r("broom::augment", "m", *code, **options).replace("se.fit", "se_fit")

@@ -52,3 +52,8 @@ def classes(rows: int) -> pd.DataFrame:
 def dummies(data: pd.DataFrame) -> pd.DataFrame:
     """The inputs as scikit-learn needs them."""
     return pd.get_dummies(data.drop(columns="y"))
+
+
+def design(data: pd.DataFrame) -> pd.DataFrame:
+    """The model matrix as statsmodels needs it, with the intercept last."""
+    return pd.get_dummies(data.drop(columns="y"), drop_first=True, dtype=float).assign(one=1.0)

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from rparity import set_threads
+from rparity._core.regression.fitting import least_squares
 from rparity.stats import glm, lm
-from tests.stats.samples import close, sample
+from tests.stats.samples import close, many_rows, sample
 
 FORMULAS = {
     "well conditioned": "~ smooth + few",
@@ -19,7 +20,7 @@ FORMULAS = {
 
 @pytest.fixture(scope="module")
 def many():
-    return sample(45_000)
+    return many_rows(50_000)
 
 
 @pytest.mark.parametrize("name", FORMULAS)
@@ -36,6 +37,22 @@ def test_many_rows(golden, many, name):
         )
 
 
+def test_a_quartic_in_the_year_keeps_rs_digits(golden):
+    m = glm("count ~ poly(year, 4, raw = TRUE)", many_rows(50_000).head(30_000), family="poisson")
+    golden(
+        m,
+        close("m$rank", lambda: [m.rank]),
+        close("head(fitted(m))", lambda: m.fitted().head(6), 1e-6),
+    )
+
+
+def test_an_ill_conditioned_fit_takes_rs_arithmetic_at_any_size(many, monkeypatch):
+    formula, data = "count ~ poly(year, 4, raw = TRUE)", many.head(12_000)
+    as_large = glm(formula, data, family="poisson").coef()
+    monkeypatch.setattr(least_squares, "_MOST_EXACT_ROWS", len(data))
+    np.testing.assert_allclose(as_large, glm(formula, data, family="poisson").coef(), rtol=1e-12)
+
+
 @pytest.mark.parametrize("name", ["refined", "aliased"])
 def test_the_number_of_threads_changes_no_bit(many, name):
     try:
@@ -49,7 +66,7 @@ def test_the_number_of_threads_changes_no_bit(many, name):
 
 
 def test_memory_stays_under_three_model_matrices(many):
-    data = many[["two", "smooth", "rounded", "many", "few", "rank"]]
+    data = many[["two", "smooth", "rounded", "many", "few"]]
     tracemalloc.start()
     model = glm("two ~ . + smooth:many + rounded:few", data, family="binomial")
     peak = tracemalloc.get_traced_memory()[1]

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from statsmodels.datasets import longley
 
-from rparity import ArgumentError, DataError, RWarning, datasets
-from rparity._core.model.probe import labels
-from rparity.stats import lm
+from rparity import ArgumentError, DataError, RQuirkWarning, RWarning, datasets
+from rparity._core.model.probe import labels, text
+from rparity.stats import glm, lm
 from tests.stats.samples import close, sample, shown
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -163,3 +163,34 @@ def test_bad_requests_of_a_model():
         model.confint(level=95)
     with pytest.raises(ArgumentError, match="by name"):
         model.anova("F")
+
+
+def test_influence_measures(golden):
+    m = lm("number ~ log(exposure) + few", sample().head(20), weights="real_weight")
+    found, plain = m.influence_measures(), r"^\t lm\(.*?:$"
+    golden(
+        m,
+        text("table", "influence.measures(m)", lambda: found, ignored=plain, noise=1e-10),
+        text("marked", "summary(influence.measures(m))", found.summary, ignored=plain),
+        close("influence.measures(m)$is.inf + 0", lambda: found.is_inf),
+    )
+
+
+def test_a_matrix_as_input_and_rows_that_the_fit_does_not_determine(golden):
+    data = sample()
+    x = data[["smooth", "rounded"]].assign(sum=data["smooth"] + data["rounded"]).to_numpy()
+    m, new = lm("number ~ X", data, env={"X": x}), {"X": np.array([[1, 9, 10], [1, 9, 3]])}
+    golden(
+        m,
+        close('predict(m, new, rankdeficient = "NA")', lambda: m.predict(new, rankdeficient="NA")),
+        close("predict(m, new, se = TRUE)$se.fit", lambda: m.predict(new, se=True).se_fit),
+        code="new <- list(X = rbind(c(1, 9, 10), c(1, 9, 3)))",
+    )
+
+
+def test_habits_from_r_are_explained():
+    m = glm("count ~ smooth", sample(), family="poisson")
+    with pytest.raises(TypeError, match="deviance is a method"):
+        m.null_deviance - m.deviance
+    with pytest.warns(RQuirkWarning, match="no random effect"):
+        glm("count ~ smooth + (1 | whole)", sample(), family="poisson")

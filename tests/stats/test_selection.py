@@ -96,3 +96,11 @@ def test_searches_that_cannot_be_made():
         full.drop1("few")
     with pytest.raises(FitError, match="AIC is not defined"):
         glm("count ~ smooth", sample(), family="quasipoisson").step()
+
+
+def test_r_code_repeats_the_search():
+    code = lm("number ~ smooth + whole + twin", sample()).step(k=3, trace=0).to_r()
+    assert code.splitlines()[-2:] == [
+        "m <- lm(formula = number ~ smooth + whole + twin, data = data)",
+        "m <- step(m, k = 3, trace = 0)",
+    ]

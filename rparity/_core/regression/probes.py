@@ -45,11 +45,18 @@ def class_probes(model: Any, in_r: str, estimates: Callable[[], Any]) -> list[Pr
     """For multinom and polr. Rounding moves the path of their optimiser by about 1e-8."""
     close = partial(numbers, tolerance=_PATH_TOLERANCE, floor=_PATH_TOLERANCE)
     printed, (rows, newdata) = partial(text, noise=_PATH_NOISE), predictable_rows(model)
+    if model._is_logistic and model._parameters.inputs.has_offset:
+        rows, newdata = "", None  # for new rows, nnet takes the offset from unset memory
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        errors = np.sqrt(np.maximum(np.diag(model.vcov()), 0))
+    # What the data do not determine, such as an unused level, has an error that is mere noise.
+    has_noise = errors.min() < _PATH_TOLERANCE * errors.max()
     return [
         *public(
             labels("coefficient names", "rownames(vcov(m))", lambda: model.vcov().index),
             close("coefficients", in_r, estimates),
-            close("standard errors", "sqrt(diag(vcov(m)))", lambda: np.sqrt(np.diag(model.vcov()))),
+            close("standard errors", "sqrt(pmax(diag(vcov(m)), 0))", lambda: errors),
             close("deviance", "deviance(m)", model.deviance),
             exact("sizes", "c(m$edf, m$convergence)", lambda: [model.edf, model.convergence]),
         ),
@@ -60,6 +67,6 @@ def class_probes(model: Any, in_r: str, estimates: Callable[[], Any]) -> list[Pr
         ),
         labels("classes", f'predict(m, {rows}type = "class")', partial(model.predict, newdata)),
         printed("print", "print(m)", lambda: model),
-        printed("summary", "summary(m)", model.summary),
+        *([] if has_noise else [printed("summary", "summary(m)", model.summary)]),
         next_draw(model._call),
     ]

@@ -96,8 +96,7 @@ class RegressionProtocol(Model):
 
     def _coefficient_table(self) -> pd.DataFrame:
         """Estimate, standard error, statistic and p-value of each of `_estimates`."""
-        errors = np.sqrt(self._covariance().diagonal())
-        return coefficient_table(self._estimates(), errors, self._test_df())
+        return coefficient_table(self._estimates(), self._errors(), self._test_df())
 
     def _step_criterion(self, scale: float, k: float) -> tuple[float, float]:
         """R's `extractAIC`."""
@@ -154,6 +153,11 @@ class RegressionProtocol(Model):
         return None
 
     # Helpers
+
+    @np.errstate(invalid="ignore")
+    def _errors(self) -> Floats:
+        """The standard errors of `_estimates`; NaN where rounding left a variance below 0."""
+        return np.sqrt(self._covariance().diagonal())
 
     def _slopes(self) -> pd.Series:
         """The `_estimates` that belong to a column of the model matrix."""

@@ -18,6 +18,8 @@ from rparity._core.regression.tables import Anova
 from rparity._core.values.arithmetic import round_to
 from rparity._core.values.format import format_number
 
+_SAME_AIC = 0.01
+
 
 class Search(NamedTuple):
     """The smallest and the largest model, where None bars the way to it, and the limits."""
@@ -107,7 +109,7 @@ def _best_move(model: RegressionProtocol, search: Search, criterion: Criterion) 
         if candidates:
             table = model._changed_terms(sign, candidates, criterion)
             moves += _moves(sign, candidates, table)[bool(moves) :]
-            if sign == "-" and (free := [move for move in moves if move.cells["Df"] == 0]):
+            if sign == "-" and (free := _free_moves(moves, criterion)):
                 return free[-1]
     if not moves:
         return None
@@ -117,6 +119,18 @@ def _best_move(model: RegressionProtocol, search: Search, criterion: Criterion) 
         columns = {name: [move.cells.get(name) for move in moves] for name in moves[0].cells}
         print(type(table)("", [move.label for move in moves], columns))
     return moves[0] if moves[0].term else None
+
+
+def _free_moves(moves: list[_Move], criterion: Criterion) -> list[_Move]:
+    """Those that cost no degree of freedom; for stepAIC, only if they leave the AIC as it is."""
+    free = [move for move in moves if move.cells["Df"] == 0]
+    if not free or not criterion.is_from_mass:
+        return free
+    present = _criterion_of(moves[0])
+    harmless = [move for move in free if not abs(_criterion_of(move) - present) > _SAME_AIC]
+    if len(harmless) < len(free):
+        warn("0 df terms are changing AIC")
+    return harmless
 
 
 def _is_strata(term: Candidate) -> bool:

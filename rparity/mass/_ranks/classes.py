@@ -235,7 +235,7 @@ class Polr(ClassRegression):
             mpg   0.07    0.33
         """
         slopes, losses = self.coefficients, partial(self._losses, self._likelihood())
-        errors = np.sqrt(self._covariance().diagonal()[: len(slopes)])
+        errors = self._errors()[: len(slopes)]
         places = chosen_places(list(slopes.index), parm)
         return profile_limits(slopes, errors, places, losses, level, math.inf)
 

@@ -120,7 +120,9 @@ def comparable(fits: Sequence[Fit]) -> list[Fit]:
 
 def _glm_test(fit: Fit, test: str | bool | None, dispersion: float | None) -> str | None:
     is_known = dispersion is not None or fit.fixes_dispersion
-    chosen = chosen_test(("Chisq" if is_known else "F") if test is None else test, _GLM_TESTS)
+    # MASS's family does not tell R whether its dispersion is known, so R has no default for it.
+    default = "Chisq" if is_known else "F" if fit.family.theta is None else None
+    chosen = chosen_test(default if test is None else test, _GLM_TESTS)
     if chosen == "F" and fit.fixes_dispersion:
         warn(f"using F test with a {fit.family.family!r} family is inappropriate")
     elif chosen == "F" and not fit.df_residual:

@@ -184,7 +184,7 @@ class GeneralisedModel(LinearModel):
                 2.5 %  97.5 %
             wt   -7.7   -1.83
         """
-        errors = np.sqrt(self._covariance().diagonal())
+        errors = self._errors()
         return profile_intervals(self._fit, errors, parm, level)
 
     def anova(
