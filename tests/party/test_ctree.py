@@ -152,10 +152,7 @@ def test_nodes_are_objects(golden):
         mincriterion=0.3,
         maxdepth=3,
     )
-    inner = [node for node in tree.nodes(tree.nodeids()) if not node.terminal]
-    by_levels = next(node for node in inner if not node.psplit["ordered"])
     root, second = tree.nodes([1, 2])
-    in_r = f"nodes(m, {by_levels.nodeID})[[1]]$psplit"
     golden(
         tree,
         text("subtree", "print(nodes(m, 2)[[1]])", lambda: second),
@@ -167,12 +164,18 @@ def test_nodes_are_objects(golden):
         numbers("prediction", "m@tree$left$prediction", lambda: second["prediction"]),
         numbers("criterion", "m@tree$criterion$criterion", lambda: root.criterion["criterion"]),
         exact("surrogate", "m@tree$ssplits[[1]][[3]]", lambda: root.ssplits[0]["splitpoint"]),
-        exact("levels", f"as.vector({in_r}$splitpoint)", lambda: by_levels.psplit["splitpoint"]),
         exact(
             "weights", "do.call(rbind, weights(m, data[1:3, ]))", lambda: tree.weights(COMPLETE[:3])
         ),
         exact("response", "response(m)$number", lambda: tree.response()["number"]),
     )
+
+
+def test_a_split_of_levels_has_rs_components(golden):
+    tree = ctree("mpg ~ factor(cyl)", datasets.mtcars())
+    split = tree.nodes(1)[0].psplit
+    parts = ("splitpoint", "table", "variableID")
+    golden(tree, *(exact(n, f"as.vector(m@tree$psplit${n})", lambda n=n: split[n]) for n in parts))
 
 
 def test_a_censored_node_predicts_its_mean_score(golden):

@@ -90,7 +90,7 @@ class LeafPlot:
     def _draw_footer(self, canvas: Canvas, left: float, top: float, ends: Sequence[float]) -> None:
         """A horizontal axis."""
         bottom = top + self._frame_height
-        for value, label in _ticks(ends[0], ends[1], 5):
+        for value, label in _ticks(ends[0], ends[1], 6 if ends[1] < 1000 else 5):
             x = left + (value - ends[0]) / (ends[1] - ends[0]) * self._frame_width
             canvas.line([(x, bottom), (x, bottom + _TICK_LENGTH)], 0.6)
             canvas.write((x, bottom + _TICK_LENGTH + 1 + label.height / 2), label)
@@ -103,7 +103,7 @@ class _StackedBar(LeafPlot):
     """Two classes: the first on top, each named at its end of the bar."""
 
     def __init__(self, classes: Sequence[str], style: LeafStyle) -> None:
-        super().__init__(style, 0, 1, 64, 4)
+        super().__init__(style, 0, 1, 80, 4)
         self._names = [Label(wrapped([name], 14)[:2], _TICK_FONT) for name in classes]
         self.width += 2 * max(0, max(name.height for name in self._names) + 2 - self._side)
 
@@ -146,7 +146,7 @@ class _Bars(LeafPlot):
 
 class _Box(LeafPlot):
     def __init__(self, panels: Sequence[BoxPlot], style: LeafStyle) -> None:
-        super().__init__(style, *(style.scale or _widened_range(panels)), 76, 4)
+        super().__init__(style, *(style.scale or _widened_range(panels)), 96, 4)
 
     def _draw_inside(self, canvas: Canvas, left: float, top: float, panel: BoxPlot) -> None:
         values, weights = _observed(panel)
