@@ -56,7 +56,7 @@ class FrameSummary(pd.DataFrame):
     def __repr__(self) -> str:
         if self.empty:
             return "< table of extent 0 x 0 >"
-        columns = [[escaped(cell) for cell in column] for column in self.to_numpy().T]
+        columns = [[escaped(cell or "") for cell in column] for column in self.to_numpy().T]
         headers = list(map(_header, self.columns, self.attrs["label_widths"]))
         return "\n".join(matrix_lines([""] * len(self), headers, columns, right=False))
 
@@ -198,7 +198,7 @@ def _of_frame(frame: pd.DataFrame, options: _Options) -> FrameSummary:
         cells = _column_cells(found, options.digits or 4)
         columns.append([f"{a}:{b}  " for a, b in zip(pad_together(labels), cells, strict=True)])
         label_widths.append(widest(labels))
-    rows = list(itertools.zip_longest(*columns, fillvalue=""))
+    rows = list(itertools.zip_longest(*columns))
     result = FrameSummary(rows, columns=frame.columns, dtype=object)
     result.attrs["label_widths"] = label_widths
     return result

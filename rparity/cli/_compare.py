@@ -194,5 +194,6 @@ def _conclude(findings: list[_Finding], script: Path, port: str, ours: dict[str,
         )
         return _FAILS
     count = verdicts.count(_SAME)
-    print(f"\nThe port agrees with R in {count} variable{'s' * (count > 1)}.")
+    rest = f"; {len(verdicts) - count} could not be compared" * (count < len(verdicts))
+    print(f"\nThe port agrees with R in {count} variable{'s' * (count > 1)}{rest}.")
     return 0

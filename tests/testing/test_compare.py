@@ -135,11 +135,12 @@ def test_what_cannot_be_proved_fails(folder, capsys, without_r):
 def test_a_port_can_grow_after_the_recording(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("a.R").write_text(
+        "options(error = function() NULL); stop('R goes on')\n"
         "lambda <- 2\nfirst <- which.max(1:3)\nthird <- 1 / 3\nf <- emptyenv()\n"
     )
     Path("a.py").write_text("lambda_ = 2\nf = {}\n")
     assert compare("a", "--golden", "a.json", "--record") == 0
-    assert re.search(r"(?s)f +not compared.*Only in R: first, third", capsys.readouterr().out)
+    assert re.search(r"(?s)5  f +not compared.*Only in R: first, third", capsys.readouterr().out)
     monkeypatch.setenv("RPARITY_RSCRIPT", "no-such-program")
     Path("a.py").write_text("import sys\nfirst = 2\nthird = 0.3333\nsys.exit()\n")
     assert compare("a", "--golden", "a.json") == 1

@@ -77,6 +77,8 @@ def test_r_runs_as_the_user_runs_it(script, tmp_path):
 def test_an_error_comes_with_its_line(script):
     with pytest.raises(RError, match=r"(?s)a b\.R, line 4: .*no such thing"):
         script("x <- c(1,\n2)\n# then\ny <- stop('no such thing')\n")["x"]
+    with pytest.raises(RError, match=r"a b\.R, line 1 to line 3: "):
+        script("for (i in 1:2) {\n  stop('inner')\n}\n")["x"]
     with pytest.raises(RError, match=r"a b\.R:2:\d+: unexpected"):
         script("x <- 1\ny <- )\n")["x"]
 

@@ -9,9 +9,10 @@ import polars as pl
 import pytest
 
 from rparity import ArgumentError, datasets, set_seed
-from rparity.base import factor, runif, sample, table
+from rparity.base import factor, runif, sample, summary, table
 from rparity.rpart import rpart, rpart_control
 from rparity.stats import glm, t_test
+from rparity.survival import Surv
 from rparity.testing import MismatchError, RScript
 
 SCRIPT = Path(__file__).parent / "scripts" / "values.R"
@@ -80,6 +81,9 @@ EQUAL = [
     ([1, 2], "list(1, 2)"),
     ("y ~ a+b", "y ~ a + b"),
     (rpart_control(cp=0.2), "rpart.control(cp = 0.2)"),
+    (summary(IRIS.iloc[:, 3:]), "summary(iris[4:5])"),
+    (Surv([1, 2], [0, 1]), "survival::Surv(1:2, 0:1)"),
+    ([1, "b"], 'c(1, "b")'),
     ({"parameter": 31}, "t.test(mtcars$mpg)"),
 ]
 
@@ -103,6 +107,7 @@ DIFFERENT = [
     (PEOPLE.assign(arm=PEOPLE.arm.astype(object).astype("category")), "people", "level order"),
     (PEOPLE.assign(arm=PEOPLE.arm.cat.add_categories("x")), "people", "other levels"),
     (PEOPLE.assign(age=PEOPLE.age.astype(str)), "people", "numbers in R, and text"),
+    (PEOPLE.assign(age=[31, None, "47", 52]), "people", "numbers in R, and text"),
     (PEOPLE[::-1], "people", "the same rows in another order"),
     (PEOPLE[:3], "people", "4 rows and 7 columns in R, and 3 rows and 7 columns"),
     (PEOPLE.rename(columns={"age": "years"}), "people", "only R has 'age'.*Python has 'years'"),
@@ -177,6 +182,11 @@ def test_results_and_their_text(r):
         r.assert_equal(object(), "3")
 
 
+def test_the_clock_of_c50_is_no_part_of_its_text(r):
+    clock = "C5.0 [Release 2.07 GPL Edition]  \tMon Jan  1 {0}:00:00 2024\nTime: 0.{0} secs".format
+    r.assert_prints(clock(11), f"cat({clock(22)!r})")
+
+
 def test_models(r):
     train = IRIS.loc[split()]
     tree = rpart("Species ~ .", train)
@@ -201,6 +211,7 @@ def test_a_value_whole(r):
     assert mixed["n"].isna().tolist() == [False, True]
     assert (mixed["x"], mixed["none"], mixed["t"]["method"]) == (-np.inf, None, "One Sample t-test")
     assert r["NULL"] is None
+    assert repr(r["list(globalenv())"][0]) == "<R object of class environment>"
     with pytest.raises(ArgumentError, match="function"):
         r["mean"]
 

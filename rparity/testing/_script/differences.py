@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from rparity._core.errors import listing
+from rparity._core.model.control import Control
 from rparity._core.model.model import Model
 from rparity._core.values.frames import row_name
 from rparity.testing._script import ours as python
@@ -103,7 +104,8 @@ def _in_record(theirs: Parts, ours: Any, path: str, rules: Rules) -> list[Differ
             own = differences(theirs.parts[place], part, inner, rules)
         except IncomparableError:
             continue
-        if not any(difference.is_of_form for difference in own):
+        # R repeats a control's single value where it needs several.
+        if not any(d.is_of_form or (d.is_of_rows and isinstance(ours, Control)) for d in own):
             found, is_compared = found + own, True
     if not is_compared:
         raise IncomparableError(f"Python's {type(ours).__name__} has no component that R's has")

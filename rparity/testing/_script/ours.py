@@ -10,7 +10,7 @@ from pandas.api import types
 
 from rparity._core.errors import ArgumentError, DataError, RParityError
 from rparity._core.model.model import Model
-from rparity._core.results import Components
+from rparity._core.results import Components, Printout
 from rparity._core.values.categorical import label_of
 from rparity._core.values.format import number_label
 from rparity._core.values.frames import as_data_frame, as_vector, is_wide
@@ -52,7 +52,9 @@ def layout_of(value: Any, theirs: Grid) -> Layout:
         raise IncomparableError("A model is compared by assert_model")
     if not types.is_list_like(value) and isinstance(getattr(value, "table", None), pd.DataFrame):
         value = value.table
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) or (
+        isinstance(value, Printout) and hasattr(value, "__array__")
+    ):
         value = np.atleast_1d(np.asarray(value))
     try:
         return _layout(value, theirs)
@@ -106,8 +108,11 @@ def column_like(values: Any, theirs: Column) -> Column:
         values = pd.Categorical(values).rename_categories(_label)
     try:
         vector = as_vector(values, "The value")
-    except DataError as error:
-        raise IncomparableError(str(error).partition(". ")[0]) from None
+    except DataError:
+        if not all(map(types.is_scalar, values)):
+            raise IncomparableError("Python's value holds objects that R has no type for") from None
+        # R turns a mixture of numbers and text into text.
+        vector = Vector.of_texts([None if pd.isna(cell) else label_of(cell) for cell in values])
     if vector.missing().all() and not (vector.is_factor and theirs.kind == "factor"):
         size = len(vector)
         return Column(

@@ -15,14 +15,16 @@ Printed = list[str] | Sums
 # Both echo R's own code: a model its call, and a test the expressions that gave its data.
 _CALL = re.compile(r"^(?:Call:\s*[\w.:]+|rpart(?=\(formula))(?=\()", re.MULTILINE)
 _DATA_NAME = re.compile(r"^data:  .*$", re.MULTILINE)
+_CLOCK = re.compile(r"^(C5\.0 \[Release .*?\]|Time:(?= [\d.]+ secs$)).*$", re.MULTILINE)
 _BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|([()])""")
 
 
 def shown_lines(text: str) -> list[str]:
-    """The lines that are compared: without R's echoes, and without blanks that cannot be seen."""
+    """The lines that are compared: without echoes, C5.0's clock, and blanks that cannot be seen."""
     for call in reversed([*_CALL.finditer(text)]):
         text = f"{text[: call.start()]}Call: ...{text[_end_of_call(text, call.end()) :]}"
-    return [line.rstrip() for line in _DATA_NAME.sub("data:  ...", text).rstrip().splitlines()]
+    text = _CLOCK.sub(r"\1 ...", _DATA_NAME.sub("data:  ...", text))
+    return [line.rstrip() for line in text.rstrip().splitlines()]
 
 
 def _end_of_call(text: str, start: int) -> int:

@@ -11,7 +11,7 @@ from rparity._core.arguments import flag, number, strict
 from rparity._core.errors import ArgumentError, listing
 from rparity._core.model.model import Model
 from rparity._core.random.stream import Position, Stream, current_stream
-from rparity._core.rfile.convert import to_python
+from rparity._core.rfile.convert import Placeholder, to_python
 from rparity._core.rfile.objects import RObject
 from rparity.testing._errors import MismatchError
 from rparity.testing._golden import NOT_RECORDED, is_recording
@@ -165,7 +165,7 @@ class RScript:
         item = self._oracle().whole(_code(expression))
         if "opaque" in item.classes:
             raise ArgumentError(f"{expression} is R's {item.item()}, which has no counterpart.")
-        return to_python(item, _result_as_dict)
+        return to_python(item, _marked)
 
     __iter__ = None  # `__getitem__` does not make it a sequence
 
@@ -249,7 +249,10 @@ def _index_of(frame: Any) -> pd.Index:
     return index
 
 
-def _result_as_dict(item: RObject) -> Any:
+def _marked(item: RObject) -> Any:
+    """The counterpart of what plain.R has marked."""
+    if "opaque" in item.classes:
+        return Placeholder(RObject("list", [], {"class": item}), _marked)
     if "result" not in item.classes:
         return None
-    return to_python(RObject("list", item.value, {"names": item.attr("names")}), _result_as_dict)
+    return to_python(RObject("list", item.value, {"names": item.attr("names")}), _marked)

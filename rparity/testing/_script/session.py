@@ -129,9 +129,11 @@ class Session:
         self._register(self._process)
         if self._appears(folder / "ready.rds"):
             return None
-        line = folder / "line.rds"
-        where = f", line {read_file(line).content.item()}" if line.exists() else ""
-        return f"{script.name}{where}: {self._ending()}"
+        where = script.name
+        if (folder / "lines.rds").exists():
+            first, last = read_file(folder / "lines.rds").content.integers()
+            where += f", line {first}" + f" to line {last}" * int(last > first)
+        return f"{where}: {self._ending()}"
 
     def _register(self, process: subprocess.Popen[bytes]) -> None:
         if not self._is_shared:

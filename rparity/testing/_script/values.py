@@ -35,8 +35,8 @@ class Labels(NamedTuple):
 
     @classmethod
     def of_names(cls, names: Sequence[str]) -> "Labels":
-        """Those of names, in which a dot equals an underscore."""
-        return cls.of([*map(spelling, names)])._replace(texts=names)
+        """Those of names, in which a dot equals an underscore, and padding does not count."""
+        return cls.of([spelling(name.strip()) for name in names])._replace(texts=names)
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def rough_digests(columns: Sequence[Column]) -> Labels:
     for cells in (column.cells for column in columns):
         if isinstance(cells, list):
             ordered.append(digest(json.dumps(cells)))
-            unordered.append(digest(json.dumps(sorted(filter(None, cells)))))
+            unordered.append(digest(json.dumps(sorted(c for c in cells if c is not None))))
         else:
             rough = np.nan_to_num(np.arcsinh(cells), nan=1e3).clip(-2e3, 2e3).astype("<f4") + 0
             ordered.append(digest("", rough.tobytes()))

@@ -4,8 +4,8 @@ Sys.unsetenv(c("R_TESTS", "RPARITY_FOLDER"))
 start <- readRDS(in_folder("start.rds"))
 unlink(in_folder("start.rds"))
 require_version(start$least_version)
-statements <- parse(start$script, keep.source = TRUE)
-places <- attr(statements, "srcref")
+statements <- parse(start$script, keep.source = FALSE)
+places <- attr(parse(start$script, keep.source = TRUE), "srcref")
 
 finished <- 0
 before <- start$data
@@ -53,13 +53,17 @@ note_stream <- function() {
   c(0, draws)[length(draws) + 0:1]
 }
 
-after_statement <- function(...) {
+announce <- function(place) send(as.integer(place)[c(1, 3)], "lines.rds")
+
+after_statement <- function(code, ...) {
   if (serving) return(FALSE)
-  finished <<- finished + 1
+  # Under options(error = ) R goes on after a statement that failed, and does not call this for it.
+  to_come <- statements[seq_along(statements) > finished]
+  finished <<- finished + Position(function(own) identical(own, code), to_come, nomatch = 1)
   drawn <- note_stream()
   note_changes(places[[finished]], drawn)
   if (finished == length(statements)) serve()
-  send(places[[finished + 1]][[1]], "line.rds")
+  announce(places[[finished + 1]])
   TRUE
 }
 
@@ -173,5 +177,5 @@ leave <- function(save = "default", status = 0, runLast = TRUE) {
 list2env(c(list(quit = leave, q = leave, .Last = serve), start$data), as.environment("Autoloads"))
 list2env(start$data, globalenv())
 options(device = function(...) grDevices::pdf(NULL))
-if (length(statements)) send(places[[1]][[1]], "line.rds")
+if (length(statements)) announce(places[[1]])
 addTaskCallback(after_statement)
