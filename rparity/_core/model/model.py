@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
 import pandas as pd
 
 from rparity._core.arguments import argument_names, flag, strict
-from rparity._core.errors import ArgumentError, DataError
+from rparity._core.errors import ArgumentError, DataError, FormulaError
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.parser import parse_formula
 from rparity._core.formula.replay import Replay
@@ -80,7 +80,9 @@ class Model(Printout, Components):
         if not isinstance(data, str) or not data:
             raise ArgumentError(f"data must be the name of the data frame in R, not {data!r}.")
         if ENGINES[self.engine].r_package is None:
-            raise ArgumentError(f"R has no {self._call.function}, so no R code can repeat this fit.")
+            raise ArgumentError(
+                f"R has no {self._call.function}, so no R code can repeat this fit."
+            )
         return self._call.to_r(data)
 
     @strict
@@ -132,7 +134,12 @@ class Model(Printout, Components):
         given |= changes
         if changes.get("env") is None or isinstance(changes["env"], Mapping):
             given["env"] = {**request.env, **(changes.get("env") or {})}
-        return engine.fit(changed, request.data if data is None else data, **given)
+        try:
+            return engine.fit(changed, request.data if data is None else data, **given)
+        except FormulaError as error:
+            # The data of a pickle have a name that explains why a column is missing.
+            name = request.data_name if data is None else "data"
+            raise FormulaError(str(error).replace(" in data,", f" in {name},")) from None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return saving.restored_pickle, (saving.saved_form(self, "everything"),)

@@ -4,6 +4,7 @@ Do not use Numba's `overload`, whose implementations the cache's key cannot see.
 """
 
 import _signal as signal  # the public module spends 10 times as long on its enums
+import functools
 import gc
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.targetconfig import ConfigStack
 
 from rparity._core.runtime.kernel_cache import KernelCache
 from rparity._core.runtime.linking import HelperCompiler
@@ -57,6 +59,17 @@ def _compiled(function: Function, options: dict[str, Any]) -> Function:
 
 
 class _Helper(CPUDispatcher):
+    @property
+    def _numba_type_(self) -> Any:
+        # Code that counts references frees memory twice if it calls code that does not.
+        caller = ConfigStack.top_or_none()
+        return numba.types.Dispatcher(self._lean if caller and not caller.nrt else self)
+
+    @functools.cached_property
+    def _lean(self) -> "_Helper":
+        options = {**self.targetoptions, "_nrt": False}
+        return _Helper(self.py_func, targetoptions=options, pipeline_class=HelperCompiler)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile it once more for each constant that it is called with.
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)

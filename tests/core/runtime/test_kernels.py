@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rparity._core.runtime import kernel_cache
-from rparity._core.runtime.kernel import lean_kernel
+from rparity._core.runtime.kernel import helper, kernel, lean_kernel
 from rparity._core.runtime.marks import RankSort, sort_by_rank
 
 SOURCE = """
@@ -36,14 +36,14 @@ def cache(tmp_path, monkeypatch):
 def load(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def kernel(names="FIRST, SECOND", step=10):
+    def loaded(names="FIRST, SECOND", step=10):
         (tmp_path / "example.py").write_text(SOURCE.format(names=names, step=step))
         spec = importlib.util.spec_from_file_location("example", tmp_path / "example.py")
         monkeypatch.setitem(sys.modules, "example", importlib.util.module_from_spec(spec))
         spec.loader.exec_module(sys.modules["example"])
         return sys.modules["example"].outer
 
-    return kernel
+    return loaded
 
 
 def test_the_same_code_comes_from_the_cache(cache, load):
@@ -74,6 +74,23 @@ def test_the_users_own_numba_code_still_compiles(cache, load):
     scope = {}
     exec("def double(x): return 2 * x", scope)  # noqa: S102
     assert numba.njit(scope["double"])(4) == 8
+
+
+def test_a_helper_that_both_kinds_of_kernel_call_keeps_its_references(cache):
+    @helper
+    def rest(values):
+        return values[1:], 1
+
+    @lean_kernel
+    def second(values):
+        return rest(values)[0][0]
+
+    @kernel
+    def kept(values):
+        return rest(values + 1)[0]
+
+    assert second(np.arange(4.0)) == 1
+    assert [kept(np.arange(4.0)).tolist() for _ in range(3)] == [[2, 3, 4]] * 3
 
 
 @lean_kernel
