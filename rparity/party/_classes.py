@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, number
-from rparity._core.conditional.model import ConditionalTree, rounded_text
+from rparity._core.conditional.inspection import ConditionalTree, rounded_text
 from rparity._core.conditional.nodes import Tests
 from rparity._core.conditional.outcomes import Classes, Numbers, Outcome, by_node
 from rparity._core.conditional.parts import Parameters, as_table

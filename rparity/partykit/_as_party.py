@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ def as_party(obj: Any, *, data: bool = True) -> ConstParty:
     )
     call = obj._call.then("as.party").for_saving(with_rows=True)
     return ConstParty(
-        PartykitCall(**vars(call) | {"draws": draws or call.draws}),
+        PartykitCall(**vars(replace(call, draws=draws or call.draws))),
         parameters,
         Observed((response,), weights, fitted, frame.index),
         Inputs(tuple(inputs.values()), frame.rows) if flag("data", data) else None,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, flag, number
-from rparity._core.conditional.model import ConditionalTree
+from rparity._core.conditional.inspection import ConditionalTree
 from rparity._core.conditional.outcomes import Classes, Lifetimes, Numbers, Outcome, by_node
 from rparity._core.conditional.parts import Inputs, Observed, Parameters, as_table
 from rparity._core.conditional.routing import partykit_nodes

@@ -90,7 +90,7 @@ def unpacked(tree: GrownTree) -> list[Node]:
             splits.append(Cut(variable, float(tree.cut[split]), int(tree.low_child[split])))
     nodes: list[Node] = []
     parents: dict[int, int] = {}
-    is_tested = ~np.isnan(tree.tests[:, STATISTIC]).all(axis=1)
+    is_tested = (~np.isnan(tree.tests[:, STATISTIC])).sum(axis=1) > 0
     for position, (statistic, p_value, criterion) in enumerate(tree.tests):
         tests = Tests(statistic, p_value, criterion, float(tree.best[position]))
         own, children = slice(*tree.first_split[position : position + 2]), tree.children(position)

@@ -245,7 +245,7 @@ def outcome_class(column: Column) -> type[Outcome]:
 def by_node(summary: Callable[[int], Any], nodes: Ints, dtype: type) -> np.ndarray:
     """The summary of each row's node, computed once for each node."""
     reached = np.flatnonzero(np.bincount(nodes))
-    found = np.array([summary(node) for node in reached.tolist()], dtype=dtype)
+    found: np.ndarray = np.array([summary(node) for node in reached.tolist()], dtype=dtype)
     table = np.empty((reached.max(initial=0) + 1, *found.shape[1:]), dtype)
     table[reached] = found
     return table.take(nodes, axis=0)
