@@ -10,7 +10,8 @@ from rparity._core.errors import ArgumentError
 from rparity._core.model.control import Control, control_function, setting
 
 
-def _mtry(name: str, mtry: int | Sequence[int]) -> int | tuple[int, ...]:
+def checked_mtry(name: str, mtry: int | Sequence[int]) -> int | tuple[int, ...]:
+    """A number of inputs, or one for each depth."""
     if isinstance(mtry, str) or not isinstance(mtry, Iterable):
         return truncated(name, mtry, 0)
     by_depth = tuple(truncated(name, count, 1) for count in mtry)
@@ -58,7 +59,7 @@ class TreeControl(Control):
     stump: bool = setting(False, flag)
     nresample: int = setting(9999, truncated, 100)
     maxsurrogate: int = setting(0, truncated, 0)
-    mtry: int | tuple[int, ...] = setting(0, _mtry)
+    mtry: int | tuple[int, ...] = setting(0, checked_mtry)
     savesplitstats: bool = setting(True, flag)
     maxdepth: int = setting(0, truncated, 0)
     remove_weights: bool = setting(False, flag)

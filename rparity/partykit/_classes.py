@@ -12,18 +12,19 @@ from rparity._core.arguments import choice, flag, number
 from rparity._core.conditional.inspection import ConditionalTree
 from rparity._core.conditional.outcomes import Classes, Lifetimes, Numbers, Outcome, by_node
 from rparity._core.conditional.parts import Inputs, Observed, Parameters, as_table
-from rparity._core.conditional.routing import partykit_nodes
+from rparity._core.conditional.routing import partykit_nodes, split_columns
 from rparity._core.errors import ArgumentError
 from rparity._core.formula.deparse import deparse_lines
 from rparity._core.formula.syntax import Formula
 from rparity._core.model.call import Call
 from rparity._core.model.probe import Probe
-from rparity._core.random.stream import Position
+from rparity._core.random.stream import Position, current_stream
 from rparity._core.trees.spec import Route
 from rparity._core.values.arithmetic import long_sum, round_to
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.format import format_number
 from rparity.partykit._controls import CtreeControl
+from rparity.partykit._importance import Scoring, tree_importance
 from rparity.partykit._nodes import PartyNode
 
 Prediction: TypeAlias = pd.Series | pd.DataFrame
@@ -141,6 +142,36 @@ class ConstParty(ConditionalTree):
             <empirical distribution: n = 7>
         """
         return self.predict(newdata, "prob")
+
+    def varimp(self, *, nperm: int = 1, risk: str = "loglik") -> pd.Series:
+        """By how much the loss rises when the splits on an input send the rows at random.
+
+        Args:
+            nperm: How often each input is disturbed.
+            risk: The loss of a class: "loglik" or "misclassification". That of a number is the
+                squared error.
+
+        Returns:
+            The importance of each input that the tree splits on, as they first appear.
+
+        Examples:
+            >>> from rparity import datasets, partykit, set_seed
+            >>> set_seed(1)
+            >>> partykit.ctree("Species ~ .", datasets.iris()).varimp().round(2).tolist()
+            [6.74, 0.55]
+        """
+        observed, inputs = self._required(self._observed, "varimp()"), self._parameters.inputs
+        vectors = dict(enumerate(self._required(self._training, "varimp()").vectors))
+        columns, weights = (
+            split_columns(vectors, len(inputs), len(observed.labels)),
+            observed.weights,
+        )
+        scoring = Scoring.of(observed.responses, nperm, risk)
+        with current_stream().lent() as state:
+            found = tree_importance(
+                self._tree, columns, observed.fitted, weights, weights, scoring, state
+            )
+        return pd.Series({inputs[k].name: v for k, v in found.items()}, None, float, "importance")
 
     def node_party(self) -> PartyNode:
         """The root."""

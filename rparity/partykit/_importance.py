@@ -12,7 +12,7 @@ from rparity._core.arguments import choice, truncated
 from rparity._core.conditional.data import Variable, training_of
 from rparity._core.conditional.grown import P_VALUE, GrownTree
 from rparity._core.conditional.routing import ONE_CELL, descend_together, partykit_nodes
-from rparity._core.errors import ArgumentError
+from rparity._core.errors import ArgumentError, DataError
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.partykit._controls import CtreeControl
@@ -31,15 +31,17 @@ class Scoring(NamedTuple):
     conditions: list[list[int]] | None = None  # for each input, those that define its cells
 
     @classmethod
-    def of(cls, responses: list[Variable], nperm: int, risk: str) -> "Scoring":
+    def of(cls, responses: tuple[Vector, ...], nperm: int, risk: str) -> "Scoring":
         """From the arguments of `varimp`."""
-        if len(responses) > 1 or responses[0].vector.kind == "surv":
+        if len(responses) > 1 or responses[0].kind == "surv":
             raise ArgumentError(
                 "partykit's varimp needs one response that is a number or a factor. party's "
                 "cforest has an importance for survival."
             )
+        if responses[0].missing().any():
+            raise DataError("varimp needs a response in every row. Fit again without the others.")
         by_likelihood = choice("risk", risk, ("loglik", "misclassification")) == "loglik"
-        return cls(responses[0].vector, by_likelihood, truncated("nperm", nperm, 1))
+        return cls(responses[0], by_likelihood, truncated("nperm", nperm, 1))
 
 
 def conditions_of(inputs: list[Variable], threshold: float) -> list[list[int]]:

@@ -38,7 +38,8 @@ def prediction_probes(model: Any, newdata: pd.DataFrame, standard: Sequence[Prob
         options = {"type": kind} if kind else {}
         ours = functools.partial(model.predict, newdata, **options)
         name = f"predictions for newdata{f' ({kind})' if kind else ''}"
-        code = f'predict(m, newdata, type = "{kind}")' if kind else "predict(m, newdata)"
+        given = "m, newdata = newdata"  # by name: for party's forest, the second argument is OOB
+        code = f'predict({given}, type = "{kind}")' if kind else f"predict({given})"
         try:
             probe = _probe(name, code, ours, tolerance)
         except RParityError:

@@ -88,7 +88,13 @@ def descend_singly(
                 chance = tree.share[left] / (tree.share[left] + tree.share[right])
                 child = int(uniform(state) >= chance)
             while child == NO_CHILD and split < tree.first_split[node + 1]:
-                child = child_of(split_at(tree, split), columns[tree.variable[split], row])
+                # Not by `split_at`, whose slice would here go without a count of references.
+                value, first = columns[tree.variable[split], row], tree.first_level[split]
+                if not np.isnan(value):
+                    if first < tree.first_level[split + 1]:
+                        child = tree.child_of_level[first + int(value)]
+                    else:
+                        child = int(value > tree.cut[split]) ^ tree.low_child[split]
                 split += 1
             if child == NO_CHILD:
                 child = int(tree.share[left] <= tree.share[right])
@@ -131,7 +137,8 @@ def descend_together(
 @helper
 def split_at(tree: GrownTree, number: int) -> Split:
     """One of a tree's splits."""
-    levels = tree.child_of_level[tree.first_level[number] : tree.first_level[number + 1]]
+    first, last = tree.first_level[number], tree.first_level[number + 1]
+    levels = tree.child_of_level[first:last]
     return Split(tree.variable[number], tree.cut[number], tree.low_child[number], levels)
 
 

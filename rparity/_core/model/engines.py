@@ -42,6 +42,8 @@ ENGINES = {
     "partykit": Engine(
         "partykit", "ctree", "ctree_control", "ConstParty", "partykit", ("constparty",)
     ),
+    "cforest": Engine("party", "cforest", "cforest_unbiased", "RandomForest", "party"),
+    "partykit_cforest": Engine("partykit", "cforest", "ctree_control", "Cforest", "partykit"),
     # Quinlan's
     "c50": Engine("c50", "C5_0", "C5_0Control", "C50Model", "C50", ("C5.0",)),
     "j48": Engine("rweka", "J48", "Weka_control", "J48Tree", "RWeka", ("J48",)),

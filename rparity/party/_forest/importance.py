@@ -65,8 +65,9 @@ def by_shuffles(
 
     def disturbed(variable: int, cells: Floats, moving: Ints) -> Ints:
         donors, values = np.arange(len(scored)), own[variable].copy()
-        shuffle_within(donors_of := moving.astype(np.int64), moving, cells, state)
-        donors[moving] = donors_of
+        shuffled = donors[moving]
+        shuffle_within(shuffled, moving, cells, state)
+        donors[moving] = shuffled
         own[variable] = values[donors]
         reached = party_nodes(tree, own, mincriterion)
         own[variable] = values

@@ -11,6 +11,7 @@ from rparity._core.random.weighted_samplers import fill_with_equal_weights, fill
 from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arithmetic import plain_sum
 from rparity._core.values.arrays import Floats, Ints
+from rparity.party._forest.controls import ForestControl
 
 _SMALLEST_SUBSAMPLE = 10
 _LARGEST_SAMPLE = 2**31 - 1
@@ -19,8 +20,16 @@ _LARGEST_SAMPLE = 2**31 - 1
 Sampler = Callable[[Ints], Floats]
 
 
-def subsampler(weights: Floats, fraction: float) -> tuple[Sampler, int]:
-    """Draws without replacement, and their number."""
+def sampler_for(weights: Floats, control: ForestControl, given: Ints | None) -> tuple[Sampler, int]:
+    """What makes each tree's counts in turn, and the number of trees."""
+    if given is not None:
+        counts = iter(given)
+        return lambda _: next(counts).astype(float), len(given)
+    draw = _bootstrapper(weights) if control.replace else _subsampler(weights, control.fraction)
+    return draw, control.ntree
+
+
+def _subsampler(weights: Floats, fraction: float) -> Sampler:
     available, is_plain = np.count_nonzero(weights), bool((weights == 1).all())
     size = math.ceil(fraction * (available if (weights % 1).any() else plain_sum(weights)))
     if size < _SMALLEST_SUBSAMPLE:
@@ -43,11 +52,11 @@ def subsampler(weights: Floats, fraction: float) -> tuple[Sampler, int]:
         counts[drawn] = 1
         return counts
 
-    return draw, size
+    return draw
 
 
-def bootstrapper(weights: Floats) -> tuple[Sampler, int]:
-    """R's `rmultinom`, and its size."""
+def _bootstrapper(weights: Floats) -> Sampler:
+    """R's `rmultinom`."""
     total = plain_sum(weights)
     if not 1 <= total <= _LARGEST_SAMPLE:
         raise ArgumentError(
@@ -64,7 +73,7 @@ def bootstrapper(weights: Floats) -> tuple[Sampler, int]:
         _fill_multinomial(state, int(total), chances, counts)
         return counts
 
-    return draw, int(total)
+    return draw
 
 
 @lean_kernel
