@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rparity._core.errors import DataError
-from rparity._core.values.arrays import Ints
+from rparity._core.values.arrays import Bools, Ints
 
 File = str | os.PathLike[str] | IO[str]
 
@@ -53,7 +53,7 @@ class Rows(NamedTuple):
         """From Python's lists of texts."""
         return cls.of_lists(pa.array(rows, pa.large_list(pa.large_string())), np.array(lines, int))
 
-    def take(self, rows: Ints | slice) -> Self:
+    def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows."""
         return type(self)(self.cells, self.starts[rows], self.widths[rows], self.lines[rows])
 

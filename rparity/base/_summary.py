@@ -149,8 +149,8 @@ def _of_vector(values: Any, name: str, options: _Options) -> pd.Series:
             "TRUE": vector.values == 1,
             MISSING: vector.missing(),
         }
-        found = {label: int(rows.sum()) for label, rows in counts.items() if rows.any()}
-        return ValueSummary({"Mode": "logical", **found})
+        present = {label: int(rows.sum()) for label, rows in counts.items() if rows.any()}
+        return ValueSummary({"Mode": "logical", **present})
     if vector.kind in ("date", "datetime"):
         return _of_moments(vector, options, getattr(getattr(values, "dtype", None), "tz", None))
     found: pd.Series = number_summary(vector.values, options.digits, options.quantile_type)

@@ -143,7 +143,7 @@ def _usual_spellings(factor: Vector, key: Callable[[str], str]) -> Ints:
     """For each level, the place of the commonest with the same key; a plain one comes first."""
     counts = np.bincount(factor.values + 1, minlength=len(factor.levels) + 1)[1:]
     keys: Sequence[str] = [*map(key, factor.levels)]
-    is_odd = [plain_label(level) != level for level in factor.levels]
+    is_odd = np.array([plain_label(level) != level for level in factor.levels], bool)
     usual: dict[str, int] = {}
     for place in np.lexsort((-counts, is_odd)).tolist():
         usual.setdefault(keys[place], place)
