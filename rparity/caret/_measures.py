@@ -82,7 +82,8 @@ def _outcomes(data: Any, reference: Any, name: str, given: Any, na_rm: bool = Tr
                 f"data and reference must have the same two levels, but they have "
                 f"{listing(classes)}. For more classes, pass their table."
             )
-        counts = cross_counts(*(v.with_levels(classes).values for v in (predicted, truth)), 2)
+        called, true = (each.with_levels(classes).values for each in (predicted, truth))
+        counts = cross_counts(called, true, 2)
         if not flag("na_rm", na_rm) and counts.sum() < len(truth):
             counts = np.full((2, 2), math.nan)
     if given is None:

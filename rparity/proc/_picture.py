@@ -66,7 +66,8 @@ def _frame(ax: "Axes", scale: float, style: Style) -> None:
     if style.grid is not False:
         steps = np.resize(scale / 10 if style.grid is True else style.grid, 2).tolist()
         inks = np.resize(style.grid_col, 2).tolist()
-        for lines, step, ink in zip((ax.vlines, ax.hlines), steps, inks, strict=True):
+        drawers: list[Any] = [ax.vlines, ax.hlines]
+        for lines, step, ink in zip(drawers, steps, inks, strict=True):
             places = np.arange(0, scale * 1.001, number("grid", step, scale / 1000))
             lines(places, 0, scale, colors=colour("grid_col", ink), linestyles=":", linewidths=0.8)
 

@@ -125,8 +125,11 @@ def train(
     with held_stream() as draws:
         found = tuned(experiment, control, goal, grid, length)
 
-    own = {"method": method, "preProcess": steps or None, "metric": metric, "maximize": maximize}
-    own |= {
+    own: dict[str, Any] = {
+        "method": method,
+        "preProcess": steps or None,
+        "metric": metric,
+        "maximize": maximize,
         "tuneLength": length,
         "tuneGrid": grid and calls.grid_columns(grid),
         "contrasts": contrasts,

@@ -88,7 +88,7 @@ def tuned(
 
     resample = predictions = confusion = None
     if control.scheme == "none":
-        seeds = control.seeds and [list(each) for each in control.seeds]
+        seeds = [list(each) for each in control.seeds or ()]
         measures = _rehearsed_measures(experiment, grid)
         goal, best = goal.among(measures), tables.Standing(0, grid[0], {})
         results = pd.DataFrame(columns=[*measures, *grid[0]], dtype=float)
