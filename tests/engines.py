@@ -34,7 +34,9 @@ EXAMPLES = {
     "polr": Example("rank", {"Hess": True}, {"weights": "Fare + 1"}),
     "multinom": Example(arguments={"trace": False}, control={"decay": 0.1}),
     "coxph": Example("time", control={"iter_max": 30}, formula="Surv(y) ~ ."),
-    "clogit": Example("number", control={"iter_max": 30}, formula="y ~ . - Pclass + strata(Pclass)"),
+    "clogit": Example(
+        "number", {"model": True}, {"iter_max": 30}, "y ~ . - Pclass + strata(Pclass)"
+    ),
     "survreg": Example("time", control={"maxiter": 40}, formula="Surv(y) ~ ."),
     "naiveBayes": Example(control={"laplace": 1}),
     "train": Example(arguments={"method": "rpart"}, control={"tuneLength": 2}),

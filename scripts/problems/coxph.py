@@ -91,9 +91,10 @@ def _curves(model: Any) -> Iterator[Probe]:
     rows = model._call.request.data.loc[model["residuals"].index[:3]]
     code, ours = "survfit(m, data[names(m$residuals)[1:3], ]", partial(model.survfit, rows)
     yield components("curves", f"{code})", ours, *CURVE)
-    yield components(
-        "product", f"{code}, stype = 1, ctype = 1)", partial(ours, stype=1, ctype=1), *CURVE
-    )
+    product = partial(ours, stype=1, ctype=1)
+    # Where the last row at risk has its event, R's product is 0, small or NaN as rounding falls.
+    if not (product().n_risk - product().n_event < 1e-9).any():
+        yield components("product", f"{code}, stype = 1, ctype = 1)", product, *CURVE)
     yield printed("curves text", f"print({code}))", ours)
     yield components("mean curve", "survfit(m)", model.survfit, *CURVE)
     yield close(

@@ -1,5 +1,6 @@
 """Random problems for survfit, with its summaries and quantiles."""
 
+import contextlib
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from problems import _survival
 from problems._calls import in_r
 from problems._survival import close, components, printed
 from problems.data import some_options
+from rparity import DataError
 from rparity.survival import survfit
 from rparity.testing._question import Question
 
@@ -17,6 +19,12 @@ ERRORS = ("std.err", "std.chaz", "lower", "upper")
 
 
 def question(rng: np.random.Generator) -> Question:
+    while True:
+        with contextlib.suppress(DataError):  # no rows are left
+            return _question(rng)
+
+
+def _question(rng: np.random.Generator) -> Question:
     data = _survival.lives(rng, (12, 40, 80, 300))
     left = rng.choice(_survival.START_STOP if rng.random() < 0.25 else _survival.RIGHT_CENSORED)
     formula = f"{left} ~ {rng.choice(GROUPS)}"

@@ -34,7 +34,7 @@ from rparity.survival._risk_sets import RiskSets
 from rparity.survival._rows import columns_by_term
 
 _ORDER = ("formula", "data", "weights", "subset", "na.action", "init", "control", "ties")
-_ORDER += ("singular.ok", "robust", "method", "id", "cluster")  # type: ignore[assignment]
+_ORDER += ("singular.ok", "robust", "model", "method", "id", "cluster")  # type: ignore[assignment]
 _ROUNDING = 1e-14
 
 
@@ -355,7 +355,8 @@ class Clogit(Coxph):
 
     def _arguments(self) -> dict[str, Any]:
         given = super()._arguments()
-        return {"method": given["ties"], **{n: given[n] for n in ("init", "robust", "control")}}
+        shared = ("init", "robust", "control", "model")
+        return {"method": given["ties"], **{name: given[name] for name in shared}}
 
     def _searched(self, *arguments: Any) -> Self:  # type: ignore[override]
         found = super()._searched(*arguments)

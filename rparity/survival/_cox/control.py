@@ -35,6 +35,7 @@ class CoxphControl(Control):
         The checked controls.
 
     Examples:
+        >>> from rparity.survival import coxph_control
         >>> coxph_control(iter_max=50).iter_max
         50
     """
@@ -70,6 +71,7 @@ class Options:
     singular_ok: bool = True
     nocenter: tuple[float, ...] = (-1.0, 0.0, 1.0)
     control: CoxphControl = field(default_factory=CoxphControl)
+    model: bool = False  # whether R is to keep the model frame
 
     def in_r(self) -> dict[str, Any]:
         """Those that are not R's defaults, under R's names."""
@@ -80,5 +82,6 @@ class Options:
             "ties": None if self.ties == usual.ties else self.ties,
             "singular.ok": None if self.singular_ok else False,
             "robust": self.robust,
+            "model": self.model or None,
             "nocenter": None if self.nocenter == usual.nocenter else self.nocenter or math.inf,
         }

@@ -73,7 +73,7 @@ def coxph(
         >>> coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2()).coef().round(4).to_dict()
         {'horThyes': -0.3569, 'pnodes': 0.0577}
     """
-    check_kept_parts(model=model, x=x, y=y)
+    check_kept_parts(x=x, y=y)
     by_row = {"weights": weights, "subset": subset, "cluster": cluster, "id": id}
     request = request_of(formula, data, na_action=na_action, env=env, **by_row)
     options = Options(
@@ -85,6 +85,7 @@ def coxph(
         if nocenter in (None, ())
         else tuple(finite_numbers("nocenter", nocenter).values.tolist()),
         control=resolve_control(coxph, coxph_control, CoxphControl, control, controls),
+        model=flag("model", model),
     )
     return Coxph._fitted(with_cluster_as_argument(request), options)
 
@@ -101,6 +102,7 @@ def clogit(
     init: Sequence[float] | None = None,
     control: CoxphControl | Mapping[str, Any] | None = None,
     robust: bool | None = None,
+    model: bool = False,
     cluster: Any = None,
     env: Mapping[str, Any] | None = None,
     **controls: Any,
@@ -120,6 +122,7 @@ def clogit(
         init: The coefficients to start from; by default zeros.
         control: The result of `coxph_control`.
         robust: Use the sandwich variance, which the exact method lacks.
+        model: R's choice to keep the model frame, which is always kept here.
         cluster: Groups of rows that are not independent, for that variance.
         env: Values for the formula's names that are not columns.
         controls: The arguments of `coxph_control`, passed loose.
@@ -143,5 +146,6 @@ def clogit(
         robust=None if robust is None else flag("robust", robust),
         init=None if init is None else finite_numbers("init", init),
         control=resolve_control(clogit, coxph_control, CoxphControl, control, controls),
+        model=flag("model", model),
     )
     return Clogit._fitted(with_cluster_as_argument(request), options)

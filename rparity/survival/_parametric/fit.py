@@ -60,6 +60,7 @@ class SurvregControl(Control):
         The checked controls.
 
     Examples:
+        >>> from rparity.survival import survreg_control
         >>> survreg_control(maxiter=100).maxiter
         100
     """
