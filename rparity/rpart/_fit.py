@@ -20,7 +20,7 @@ from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._classes import Rpart
 from rparity.rpart._complexities import CpTable, distinct_complexities, relative
 from rparity.rpart._controls import RpartControl, rpart_control
-from rparity.rpart._grower import WORK_FOR_PARTS, Folds, Grower, Problem
+from rparity.rpart._grower import WORK_FOR_THREADS, Folds, Grower, Problem
 from rparity.rpart._inputs import used_predictors
 from rparity.rpart._kernels.layout import Store
 from rparity.rpart._methods import METHODS, finite_numbers, target_of
@@ -137,18 +137,17 @@ def model_of(
 
 def _grown(problem: Problem, folds: Folds) -> tuple[Store, CpTable, Ints]:
     with problem.job("rpart", folds.size) as job:
-        grower = Grower(problem, folds, job)
-        validation, whole = Validation(grower), None
-        if not folds.size and problem.work(1) >= WORK_FOR_PARTS and thread_count() > 1:
-            whole = grown_in_parts(grower)
-        if whole is None:
-            whole, *batches = job.map(grower.grow, [[grower.whole], *validation.batches[::-1]])
-        nodes = whole.store.nodes
-        complexities = distinct_complexities(nodes, grower.whole.alpha)
-        errors = np.zeros((2 if folds.size else 0, len(complexities)))
-        if folds.size and len(nodes) > 1:
-            errors = job.run(lambda: validation.errors(batches[::-1], whole.largest, complexities))
-    return whole.store, CpTable.of(nodes, complexities, errors), grower.reached
+        grower, is_large = (
+            Grower(problem, folds, job),
+            problem.work(folds.size or 1) >= WORK_FOR_THREADS,
+        )
+        if folds.size:
+            whole, errors = Validation(grower).whole_tree_and_errors(is_large)
+        else:
+            parts = grown_in_parts(grower) if is_large and thread_count() > 1 else None
+            whole, errors = parts or job.run(lambda: grower.grow([grower.whole])), np.empty((0, 0))
+    complexities = distinct_complexities(whole.store.nodes, grower.whole.alpha)
+    return whole.store, CpTable.of(whole.store.nodes, complexities, errors), grower.reached
 
 
 def _costs(cost: Any, predictors: tuple[Predictor, ...]) -> Floats:

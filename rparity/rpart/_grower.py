@@ -26,8 +26,7 @@ _MOST_ROWS = 2**29 - 1
 _BYTES_FOR_PLACES = 2**28
 _MOST_SCREENS = 16
 _FIRST_NODES = 512
-_WORK_FOR_THREADS = 80_000
-WORK_FOR_PARTS = 300_000  # of a single tree
+WORK_FOR_THREADS = 300_000
 _NO_FOLD = -1
 
 
@@ -74,11 +73,7 @@ class Problem(NamedTuple):
         rows, trees = len(self.target.response.y), max(1, folds)
         if rows > _MOST_ROWS:
             raise DataError(f"rpart takes at most {_MOST_ROWS:,} rows, not {rows:,}.")
-        return Job(
-            label,
-            rows * trees,
-            brief=self.work(trees) < (_WORK_FOR_THREADS if folds else WORK_FOR_PARTS),
-        )
+        return Job(label, rows * trees, brief=self.work(trees) < WORK_FOR_THREADS)
 
     def work(self, trees: int) -> int:
         """Roughly, in cells of data."""
@@ -124,7 +119,7 @@ class Grower:
             classes=classes,
             amounts=max(2, classes),
             values=target.width,
-            screens=min(classes, _MOST_SCREENS) if classes > 2 else 1,
+            screens=min(classes if classes > 2 else 1, _MOST_SCREENS),
             least_cost=1.0 if cost is None else cost.min(),
             prior_events=target.prior_events,
         )

@@ -45,5 +45,8 @@ def sorted_orders(columns: Columns, only_counts: bool, job: Job) -> tuple[Ints, 
         for line in has_gaps.nonzero()[0]:
             lines[line] = lines[line][(~present[line, lines[line]]).argsort(kind="stable")]
 
-    job.map(sort, range(0, len(cut), step))
+    if len(cut) * rows > _CELLS_AT_ONCE:
+        job.map(sort, range(0, len(cut), step))
+    elif cut:
+        sort(0)
     return orders, len(orders) - 1 if sums_apart else int(is_summed)

@@ -4,7 +4,8 @@ R grows a right child after the left one, whose subtree can raise its budget or 
 Neither is likely, so subtrees grow at once, and are checked as they are joined.
 """
 
-from typing import Any, NamedTuple
+import inspect
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from rparity.rpart._kernels.layout import NOISE, Store
 
 _PARTS_PER_THREAD = 2
 
-_right_budget: Any = growth.right_budget.py_func  # type: ignore[attr-defined]
-_joined: Any = growth.joined.py_func  # type: ignore[attr-defined]
+# The helpers as Python wrote them.
+_right_budget, _joined = inspect.unwrap(growth.right_budget), inspect.unwrap(growth.joined)
 
 
 class _Part(NamedTuple):

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from rparity._core.random.stream import current_stream
 from rparity._core.runtime.threads import thread_count
 from rparity._core.values.arithmetic import plain_sum
 from rparity._core.values.arrays import Bools, Floats
+from rparity.rpart._complexities import distinct_complexities
 from rparity.rpart._controls import Xval
 from rparity.rpart._grower import Folds, Grower, Grown, Plan
 from rparity.rpart._kernels.errors import Scoring, add_errors
 from rparity.rpart._kernels.layout import NOISE
 
-# Small folds grow in batches of up to so many cells of data, which spares calls from Python.
-_CELLS_IN_A_BATCH = 200_000
+# Small folds grow in batches, which spares calls from Python. These are their cells of data.
+_FEWEST_IN_A_BATCH, _MOST_IN_A_BATCH = 40_000, 200_000
 # What the whole tree costs, in folds, with its competitors and surrogates.
 _COST_OF_THE_WHOLE = 2
 
@@ -63,8 +65,11 @@ class Validation:
             plans.append(
                 plan := plan._replace(fold=fold, alpha=plan.alpha * share, prior_time=prior_time)
             )
-        most = max(1, _CELLS_IN_A_BATCH // (grower.rows * len(grower.columns.records)))
-        size = min(most, math.ceil((folds + _COST_OF_THE_WHOLE) / thread_count()))
+        cells = grower.rows * len(grower.columns.records)
+        size = max(
+            math.ceil((folds + _COST_OF_THE_WHOLE) / thread_count()), _FEWEST_IN_A_BATCH // cells
+        )
+        size = max(1, min(size, _MOST_IN_A_BATCH // cells))
         # The first is short, as it shares a thread with the whole tree.
         ends = [0, *reversed(range(folds, 0, -size))]
         self.batches: list[list[Plan]] = [plans[a:b] for a, b in itertools.pairwise(ends)]
@@ -88,8 +93,24 @@ class Validation:
             # A row never moves back up the tree, whatever the order of the thresholds.
             yield first, grown, np.fmin.accumulate(np.fmin(scaled, np.inf), axis=1)
 
-    def errors(self, batches: list[Grown], largest: float, complexities: Floats) -> Floats:
-        """The summed error at each of these complexities, and its standard error, as two rows."""
+    def whole_tree_and_errors(self, is_large: bool) -> tuple[Grown, Floats]:
+        """The summed error at each of the tree's complexities, and its standard error."""
+        grower, tasks = self._grower, [[self._grower.whole], *self.batches[::-1]]
+        if is_large or len(self.batches) == 1:
+            whole, *batches = grower.job.map(grower.grow, tasks)
+        else:
+            # A pool would take as long to start as it saves, but one more thread pays.
+            with ThreadPoolExecutor(1, "rparity") as helper:
+                last = helper.submit(grower.grow, tasks.pop(1))
+                whole, *batches = map(grower.grow, tasks)
+                batches.insert(0, last.result())
+        complexities = distinct_complexities(whole.store.nodes, grower.whole.alpha)
+        if len(whole.store.nodes) == 1:
+            return whole, np.zeros((2, len(complexities)))
+        errors = grower.job.run(lambda: self._errors(batches[::-1], whole.largest, complexities))
+        return whole, errors
+
+    def _errors(self, batches: list[Grown], largest: float, complexities: Floats) -> Floats:
         grower, (sums, squares, latest) = self._grower, np.zeros((3, len(complexities)))
         by_roots = grower.target.has_rates and grower.target.parms["method"] == 2
         rows = grower.folds.labels, grower.ends

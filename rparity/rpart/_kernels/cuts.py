@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import Record, Work
 from rparity.rpart._kernels.orders import end_of_run, value_at
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.scores import best_low_side, better_score, move_low, start_high
 from rparity.rpart._kernels.screening import screen_cuts

@@ -4,9 +4,10 @@ import math
 from typing import NamedTuple
 
 from rparity._core.runtime.job import STOP
-from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.layout import ANOVA, POISSON, Records, Response
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at, bare
 
 

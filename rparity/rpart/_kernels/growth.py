@@ -1,9 +1,10 @@
 """Growing a tree depth first, and undoing the splits that do not pay."""
 
 from rparity._core.runtime.job import DONE, STOP
-from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.kernel import lean_kernel
 from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Store, Work
 from rparity.rpart._kernels.orders import divide_places
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at, bare
 from rparity.rpart._kernels.primaries import rank_primaries
 from rparity.rpart._kernels.routing import end_of

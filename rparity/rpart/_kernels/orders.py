@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from rparity._core.runtime.addresses import number_at
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import Record, Work
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after
 
 

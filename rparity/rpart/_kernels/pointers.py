@@ -1,4 +1,4 @@
-"""Arrays as bare pointers, which compile in half the time and cost nothing to pass on.
+"""Arrays and named tuples as bare pointers, which compile faster and cost nothing to pass on.
 
 A pointer is indexed like a flat array, but has no length and no slices.
 """
@@ -6,14 +6,54 @@ A pointer is indexed like a flat array, but has no length and no slices.
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+
+
+class _Borrowed(types.Type):
+    """The address of a named tuple, which Numba would otherwise copy whole to read one field."""
+
+    def __init__(self, kind: Any) -> None:
+        self.kind = kind
+        super().__init__(f"&{kind.instance_class.__name__}")
+
+    @property
+    def key(self) -> Any:
+        return self.kind
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+@register_model(_Borrowed)
+class _BorrowedModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, borrowed: _Borrowed) -> None:
+        super().__init__(manager, borrowed, manager[borrowed.kind].get_value_type().as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _Borrowed
+
+    def generic_resolve(self, borrowed: _Borrowed, name: str) -> Any:
+        field = borrowed.kind[borrowed.kind.fields.index(name)]
+        return _Borrowed(field) if isinstance(field, types.BaseNamedTuple) else field
+
+
+@lower_getattr_generic(_Borrowed)
+def _field(context: Any, builder: Any, borrowed: _Borrowed, value: Any, name: str) -> Any:
+    place = borrowed.kind.fields.index(name)
+    address = cgutils.gep_inbounds(builder, value, 0, place)
+    is_tuple = isinstance(borrowed.kind[place], types.BaseNamedTuple)
+    return address if is_tuple else builder.load(address)
 
 
 def _bare_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return types.CPointer(kind.dtype) if kind.ndim else kind.dtype
     if isinstance(kind, types.BaseNamedTuple):
-        return types.BaseTuple.from_types([*map(_bare_type, kind)], kind.instance_class)
+        return types.NamedTuple([*map(_bare_type, kind)], kind.instance_class)
     return kind
 
 
@@ -30,10 +70,13 @@ def _bare_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def _bare(typing: Any, kind: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _bare_value(context, builder, kind, arguments[0])
+    is_tuple = isinstance(kind, types.BaseNamedTuple)
 
-    return _bare_type(kind)(kind), build
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = _bare_value(context, builder, kind, arguments[0])
+        return cgutils.alloca_once_value(builder, value) if is_tuple else value
+
+    return (_Borrowed(_bare_type(kind)) if is_tuple else _bare_type(kind))(kind), build
 
 
 def _advance(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -41,7 +84,7 @@ def _advance(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 # bare(x): a contiguous array as a pointer, a record array of no dimensions as its record, and a
-# named tuple with those in place of its arrays.
+# named tuple with those in place of its arrays. It lasts until the calling kernel returns.
 bare: Any = intrinsic(_bare)
 # after(pointer, count): the pointer to a later item.
 after: Any = intrinsic(lambda typing, pointer, count: (pointer(pointer, types.int64), _advance))

@@ -3,10 +3,10 @@
 import math
 
 from rparity._core.runtime.addresses import level_at
-from rparity._core.runtime.kernel import helper
 from rparity.rpart._kernels.cuts import Search, best_cut
 from rparity.rpart._kernels.layout import ANOVA, NOISE, POISSON, Record, Work
 from rparity.rpart._kernels.orders import count_present, order_of
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.ranking import LOSSY_LENGTH, rank
 from rparity.rpart._kernels.scores import AMOUNT, add_up, unsplit_score

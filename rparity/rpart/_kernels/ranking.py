@@ -1,7 +1,7 @@
 """The short list of a node's best splits."""
 
-from rparity._core.runtime.kernel import helper
 from rparity.rpart._kernels.layout import Store, Work
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import at
 
 # R loses both entries of a full list of two to a new leader.

@@ -3,9 +3,10 @@
 import math
 
 from rparity._core.runtime.addresses import level_at, number_at
-from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Records, Store
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at, bare
 
 

@@ -11,9 +11,9 @@ A side is described by running sums: some amounts, and then its mass.
 
 import math
 
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import ANOVA, GINI, LEFT, POISSON, RIGHT, Work
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import at
 
 # That of the second class, whose y is 1, so that one loop serves it too.

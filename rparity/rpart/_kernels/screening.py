@@ -12,9 +12,9 @@ import math
 import numpy as np
 
 from rparity._core.runtime.addresses import level_at
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.layout import ANOVA, GINI, INFORMATION, POISSON, Record, Work
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.scores import AMOUNT
 

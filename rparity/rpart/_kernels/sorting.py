@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rparity._core.runtime.kernel import helper, lean_kernel
+from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import bare
 
 _LONGEST_STABLE_RANGE = 11

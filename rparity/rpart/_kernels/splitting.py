@@ -5,9 +5,9 @@ import sys
 import numpy as np
 
 from rparity._core.runtime.addresses import level_at, number_at
-from rparity._core.runtime.kernel import helper
 from rparity.rpart._kernels.layout import LEFT, NOWHERE, RIGHT, Record, Store, Work
 from rparity.rpart._kernels.orders import order_of
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.ranking import store_ranked
 from rparity.rpart._kernels.routing import side_of_level, side_of_number, surrogate_side

@@ -2,9 +2,9 @@
 
 from rparity._core.runtime.addresses import level_at
 from rparity._core.runtime.job import STOP
-from rparity._core.runtime.kernel import helper
 from rparity.rpart._kernels.cuts import Search
 from rparity.rpart._kernels.layout import LEFT, NOWHERE, POISSON, RIGHT, Work
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.scores import AMOUNT, best_low_side, better_score
 

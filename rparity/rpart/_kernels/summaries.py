@@ -2,10 +2,10 @@
 
 import math
 
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
 from rparity.rpart._kernels.layout import ANOVA, POISSON, Record, Work
 from rparity.rpart._kernels.orders import order_of
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import at
 from rparity.rpart._kernels.scores import AMOUNT, add_up
 

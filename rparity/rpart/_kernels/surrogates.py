@@ -1,10 +1,10 @@
 """The search for splits that mimic a node's primary split."""
 
 from rparity._core.runtime.addresses import level_at
-from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import LEFT, NOISE, RIGHT, Record, Work
 from rparity.rpart._kernels.orders import count_present, order_of, value_at
+from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.ranking import rank
 
