@@ -46,7 +46,7 @@ def test_inference_and_selection(golden):
         close("c(AIC(m), BIC(m))", lambda: [m.AIC(), m.BIC()]),
         shown("summary(m, Wald.ratios = TRUE)", lambda: m.summary(Wald_ratios=True)),
         shown("anova(m, update(m, ~ smooth))", lambda: m.anova(m.update("~ smooth"))),
-        shown("drop1(m)", lambda: print(m.drop1())),
+        close("step(m, trace = 0)$anova[-1]", lambda: m.step(trace=0)["anova"].iloc[:, 1:]),
         shown("stepAIC(m)$anova", lambda: print(m.stepAIC()["anova"])),
         packages=["MASS"],
     )

@@ -8,6 +8,8 @@ import numpy as np
 
 from rparity._core.values.arrays import Floats
 
+_Mirror = tuple[Floats, int, int, float]  # its vector, length, first row and first value
+
 
 class Householder:
     """Reflections that make the columns triangular, in their given order.
@@ -20,14 +22,14 @@ class Householder:
         dnrm2 = _blas().dnrm2
         work = np.array(columns, dtype=float, order="F")
         self._rows, count = work.shape
-        self._mirrors: list[Floats] = []
+        self._mirrors: list[_Mirror] = []
         views = list(work.T)
         least = [tolerance * (dnrm2(view) or 1.0) for view in views]
         kept: list[int] = []
         upper = np.zeros((min(self._rows, count), count))
         for place, view in enumerate(views):
             rank = len(kept)
-            self._reflect(view, range(len(self._mirrors)))
+            _reflected(view, self._mirrors)
             upper[:rank, place] = view[:rank]
             length = dnrm2(view[rank:]) if rank < self._rows else 0.0
             if not length or length < least[place]:
@@ -39,32 +41,24 @@ class Householder:
             signed, mirror = math.copysign(length, view[rank] or 1.0), view[rank:]
             mirror *= 1 / signed
             mirror[0] += 1
-            self._mirrors.append(mirror)
+            self._mirrors.append((mirror, len(mirror), rank, mirror.item(0)))
             upper[rank, place] = -signed
         self.kept = np.array(kept, dtype=np.intp)
         self.upper = upper[: len(kept)]  # R, with a column for each column, aliased ones too
 
-    def _reflect(self, vector: Floats, steps: range) -> Floats:
-        daxpy, ddot = _blas().daxpy, _blas().ddot
-        for step in steps:
-            mirror, count = self._mirrors[step], self._rows - step
-            factor = -ddot(mirror, vector, count, 0, 1, step) / mirror.item(0)
-            daxpy(mirror, vector, count, factor, 0, 1, step)
-        return vector
-
     def rotated(self, vector: Floats) -> Floats:
         """Q'v."""
-        return self._reflect(np.array(vector, dtype=float), range(len(self._mirrors)))
+        return _reflected(np.array(vector, dtype=float), self._mirrors)
 
     def rotated_back(self, vector: Floats) -> Floats:
         """Qv."""
-        return self._reflect(np.array(vector, dtype=float), range(len(self._mirrors))[::-1])
+        return _reflected(np.array(vector, dtype=float), self._mirrors[::-1])
 
     def basis_vector(self, place: int, length: float = 1.0) -> Floats:
         """A column of Q, times `length`."""
         unit = np.zeros(self._rows)
         unit[place] = length
-        return self._reflect(unit, range(min(place + 1, len(self._mirrors)))[::-1])
+        return _reflected(unit, self._mirrors[: place + 1][::-1])
 
     def solved(self, rotated: Floats) -> Floats:
         """The coefficients of the kept columns, for a response that is already `rotated`."""
@@ -74,6 +68,13 @@ class Householder:
             if place:
                 _blas().daxpy(column, solution, place, -solution[place])
         return solution
+
+
+def _reflected(vector: Floats, mirrors: list[_Mirror]) -> Floats:
+    daxpy, ddot = _blas().daxpy, _blas().ddot
+    for mirror, count, start, head in mirrors:
+        daxpy(mirror, vector, count, -ddot(mirror, vector, count, 0, 1, start) / head, 0, 1, start)
+    return vector
 
 
 @functools.cache

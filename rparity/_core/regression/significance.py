@@ -14,6 +14,11 @@ from rparity._core.regression.tables import Column
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_numbers
 
+_COEFFICIENT_COLUMNS = {
+    letter: pd.Index(["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"])
+    for letter in "tz"
+}
+
 
 def chosen_test(test: str | bool | None, options: tuple[str, ...]) -> str | None:
     """One of the `options`, with "LRT" read as "Chisq", or None for no test."""
@@ -79,10 +84,9 @@ def coefficient_table(estimates: pd.Series, errors: Floats, df: float) -> pd.Dat
     """Estimates with t tests, or with z tests if `df` is infinite."""
     with np.errstate(all="ignore"):
         statistics = estimates.to_numpy() / errors
-    letter = "z" if math.isinf(df) else "t"
-    names = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
+    names = _COEFFICIENT_COLUMNS["z" if math.isinf(df) else "t"].copy()
     cells = np.column_stack([estimates.to_numpy(), errors, statistics, two_sided(statistics, df)])
-    return pd.DataFrame(cells, estimates.index, names)
+    return pd.DataFrame(cells, estimates.index, names, copy=False)
 
 
 @np.errstate(all="ignore")

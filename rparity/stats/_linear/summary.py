@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from rparity._core.errors import warn
@@ -17,6 +18,8 @@ from rparity._core.regression.significance import f_tail, ratio
 from rparity._core.regression.tables import correlation_lines
 from rparity._core.values.format import format_g, format_number, format_numbers, format_p_values
 from rparity._core.values.layout import named_vector_lines
+
+_F_PARTS = pd.Index(["value", "numdf", "dendf"])
 
 
 class LmSummary(Summary):
@@ -39,7 +42,7 @@ class LmSummary(Summary):
             self.r_squared = ratio(fit.explained_squares, fit.explained_squares + fit.deviance)
             self.adj_r_squared = 1 - (1 - self.r_squared) * ratio(fit.df_null, fit.df_residual)
             value = ratio(fit.explained_squares / df, fit.dispersion)
-            self.fstatistic = pd.Series({"value": value, "numdf": df, "dendf": fit.df_residual})
+            self.fstatistic = pd.Series(np.array([value, df, fit.df_residual]), _F_PARTS.copy())
 
     @property
     def residuals(self) -> pd.Series:

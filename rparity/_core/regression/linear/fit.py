@@ -208,8 +208,8 @@ class Fit:
         """(X'WX)^-1 of the kept columns."""
         if not self.rank:
             return np.empty((0, 0))
-        upper = np.triu(linalg.lapack.dpotri(self.solution.triangle)[0])
-        return upper + np.triu(upper, 1).T
+        upper = linalg.lapack.dpotri(self.solution.triangle)[0]
+        return np.where(np.tri(self.rank, dtype=bool), upper.T, upper)
 
     def coefficients(self) -> pd.Series:
         """By name, with NaN for the aliased."""

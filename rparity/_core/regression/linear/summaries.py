@@ -23,9 +23,7 @@ class Summary(Components, Printout):
 
     Attributes:
         coefficients: Estimates, standard errors, statistics and p-values.
-        aliased: For each coefficient, whether it is.
         df: The rank, the residual degrees of freedom, and the number of coefficients.
-        cov_unscaled: The covariance of the estimates for a dispersion of 1.
         correlation: That of the estimates, if it was asked for.
     """
 
@@ -33,14 +31,25 @@ class Summary(Components, Printout):
         self, fit: Fit, echo: str, dispersion: float, test_df: float, correlation: bool
     ) -> None:
         self._fit, self._echo = fit, echo
-        estimates, unscaled = fit.coefficients()[~fit.aliased], fit.unscaled_covariance()
-        self.cov_unscaled = pd.DataFrame(unscaled, estimates.index, estimates.index)
-        self.correlation = correlations(self.cov_unscaled * dispersion) if correlation else None
+        estimates = fit.coefficients()[~fit.aliased] if fit.aliased.any() else fit.coefficients()
         with np.errstate(all="ignore"):
-            errors = np.sqrt(unscaled.diagonal() * dispersion)
+            errors = np.sqrt(fit.unscaled_covariance().diagonal() * dispersion)
         self.coefficients = coefficient_table(estimates, errors, test_df)
-        self.aliased = pd.Series(fit.aliased, fit.design.names, copy=True)
+        self.correlation = correlations(self.cov_unscaled * dispersion) if correlation else None
         self.df = (fit.rank, fit.df_residual, len(fit.aliased))
+
+    # Made on demand, since pandas' objects cost more than a small fit.
+
+    @property
+    def cov_unscaled(self) -> pd.DataFrame:
+        """The covariance of the estimates for a dispersion of 1."""
+        names = self.coefficients.index
+        return pd.DataFrame(self._fit.unscaled_covariance(), names, names)
+
+    @property
+    def aliased(self) -> pd.Series:
+        """For each coefficient, whether it is."""
+        return pd.Series(self._fit.aliased, self._fit.design.names, copy=True)
 
     def coef(self) -> pd.DataFrame:
         """R's `coef(summary(m))`: estimates, standard errors, statistics and p-values."""
@@ -69,10 +78,15 @@ class GlmSummary(Summary):
         self.dispersion = fit.dispersion if dispersion is None else dispersion
         test_df = math.inf if is_known else fit.df_residual
         super().__init__(fit, echo, self.dispersion, test_df, correlation)
-        self.family, self.cov_scaled = fit.family, self.dispersion * self.cov_unscaled
+        self.family = fit.family
         self.deviance, self.null_deviance = fit.deviance, fit.parameters.null_deviance
         self.df_residual, self.df_null = fit.df_residual, fit.df_null
         self.aic, self.iter = fit.aic, len(fit.parameters.deviances) - 1
+
+    @property
+    def cov_scaled(self) -> pd.DataFrame:
+        """The covariance of the estimates."""
+        return self.dispersion * self.cov_unscaled
 
     @property
     def deviance_resid(self) -> pd.Series:
