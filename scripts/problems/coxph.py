@@ -10,6 +10,7 @@ from problems import Problem, _regression, _survival
 from problems._survival import close, components, printed
 from problems.data import some_options
 from rparity._core.model.probe import Probe
+from rparity.survival._risk_sets import RiskSets
 from rparity.testing import Report
 
 RESIDUALS = ["deviance", "score", "schoenfeld", "dfbeta", "dfbetas", "scaledsch", "partial"]
@@ -93,7 +94,9 @@ def _curves(model: Any) -> Iterator[Probe]:
     yield components("curves", f"{code})", ours, *CURVE)
     product = partial(ours, stype=1, ctype=1)
     # Where the last row at risk has its event, R's product is 0, small or NaN as rounding falls.
-    if not (product().n_risk - product().n_event < 1e-9).any():
+    observed = model._observed
+    sets = RiskSets(observed.times, observed.strata)
+    if (sets.at_risk(np.ones(model.n)) > sets.events).all():
         yield components("product", f"{code}, stype = 1, ctype = 1)", product, *CURVE)
     yield printed("curves text", f"print({code}))", ours)
     yield components("mean curve", "survfit(m)", model.survfit, *CURVE)

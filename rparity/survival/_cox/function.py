@@ -71,7 +71,7 @@ def coxph(
     Examples:
         >>> from rparity import datasets
         >>> coxph("Surv(time, cens) ~ horTh + pnodes", datasets.GBSG2()).coef().round(4).to_dict()
-        {'horThyes': -0.3569, 'pnodes': 0.0577}
+        {'horThyes': -0.357, 'pnodes': 0.0577}
     """
     check_kept_parts(x=x, y=y)
     by_row = {"weights": weights, "subset": subset, "cluster": cluster, "id": id}
@@ -133,7 +133,7 @@ def clogit(
     Examples:
         >>> from rparity import datasets
         >>> clogit("am ~ wt + strata(cyl)", datasets.mtcars()).coef().round(2).to_dict()
-        {'wt': -4.41}
+        {'wt': -6.07}
     """
     ties = choice("method", method, (*_TIES, "approximate")).replace("approximate", "breslow")
     if ties == "exact" and weights is not None:

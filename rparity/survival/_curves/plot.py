@@ -113,7 +113,9 @@ class Picture:
             lines += self.ax.plot(x, y, drawstyle="steps-post", **style)
             colour = style["color"] = lines[-1].get_color()
             if is_shaded:
-                self.ax.fill_between(x, low, high, step="post", color=colour, alpha=0.15, lw=0)
+                # Each step has both its ends, so that a missing limit leaves the one before whole.
+                edges = np.repeat(x, 2)[1:], np.repeat(low, 2)[:-1], np.repeat(high, 2)[:-1]
+                self.ax.fill_between(*edges, color=colour, alpha=0.15, lw=0)
             if has_marks:
                 marked = np.flatnonzero(shown.n_censor) + 1
                 # As in R, the mark of a time that also has events stands halfway down the step.
