@@ -19,12 +19,14 @@ models <- list(
   partykit_several = partykit::ctree(Wind + Temp ~ Month + Day, d, multiway = TRUE),
   partykit_subtree = partykit::ctree(Temp ~ Month + Wind, d, alpha = 0.5)[3],
   partykit_of_rpart = partykit::as.party(
-    rpart::rpart(Wind ~ Week + Place + scale(Ozone) + Hot, d, minsplit = 10, maxdepth = 3)
+    rpart::rpart(Wind ~ Week + Place + scale(Temp) + Hot, d, minsplit = 10, maxdepth = 3)
   )
 )
 answers <- lapply(models, function(m) {
   set.seed(1)
-  list(text = capture.output(print(m)), nodes = unname(predict(m, d, type = "node")))
+  # partykit drops incomplete rows unless the levels are exactly those that it kept.
+  new <- if (isS4(m)) d else droplevels(d)
+  list(text = capture.output(print(m)), nodes = unname(predict(m, new, type = "node")))
 })
 saved <- list(data = d, models = lapply(models, without_code), answers = answers)
 saveRDS(saved, "tests/fixtures/core/conditional/saved.rds", compress = "xz")

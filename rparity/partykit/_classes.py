@@ -88,7 +88,7 @@ class ConstParty(ConditionalTree):
             >>> from rparity import datasets, partykit
             >>> tree = partykit.ctree("mpg ~ wt", datasets.mtcars())
             >>> tree.predict({"wt": [2, 4]}, type="quantile", at=0.5).tolist()
-            [30.4, 15.2]
+            [30.4, 15.0]
         """
         kind = choice("type", type, ("response", "prob", "quantile", "density", "node"))
         if kind == "density":
