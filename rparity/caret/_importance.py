@@ -216,19 +216,29 @@ def of_single_inputs(x: pd.DataFrame, y: Vector) -> tuple[str, pd.DataFrame]:
         fits = [smooth_r_squared(numbers, y.values, as_text=as_text) for numbers in inputs]
         return "loess r-squared", pd.DataFrame({_OVERALL: fits}, x.columns)
     classes = y.as_factor()
+    if len(classes.levels) > 3:
+        warn(
+            "As in R, with more than three classes the areas stand under the wrong classes, and "
+            "most pairs of classes are never compared.",
+            RQuirkWarning,
+        )
     areas = [_best_areas(numbers, rows_by_level(classes)) for numbers in inputs]
     return "ROC curve", pd.DataFrame(areas, x.columns, list(classes.levels))
 
 
 def _best_areas(numbers: Floats, classes: list[Ints]) -> Floats:
-    """For each class, the greatest area under a ROC curve against another."""
+    """For each class, the greatest area under a ROC curve against another, if there are up to 3.
+
+    R takes the members of the class's own entry in the list of pairs for places in that list.
+    """
     sides = [np.where(np.isnan(numbers[rows]), np.inf, numbers[rows]) for rows in classes]
-    best = np.full(len(sides), np.nan)
-    for pair in map(list, itertools.combinations(range(len(sides)), 2)):
-        if all(len(sides[place]) for place in pair):
-            area = Tally.of(*(sides[place] for place in pair)).exact_area()
-            best[pair] = np.fmax(best[pair], max(area, 1 - area))
-    return best
+    pairs = list(itertools.islice(itertools.combinations(range(len(sides)), 2), len(sides)))
+    areas = np.full(len(pairs), np.nan)
+    for place, (one, other) in enumerate(pairs):
+        if len(sides[one]) and len(sides[other]):
+            area = Tally.of(sides[one], sides[other]).exact_area()
+            areas[place] = max(area, 1 - area)
+    return np.repeat(areas, 2) if len(pairs) == 1 else areas[pairs].max(axis=1)
 
 
 def stretched(table: pd.DataFrame) -> pd.DataFrame:

@@ -48,9 +48,10 @@ class Extent(NamedTuple):
 
     def area(self, tally: Tally) -> float:
         """The area. A corrected one is below one half where the curve is below the diagonal."""
-        if self.smooth_points and self.limits is None:
+        if self.smooth_points:
             slope, intercept = _normal_line(tally)
-            return self.scale * NormalDist().cdf(intercept / math.hypot(1, slope))
+            if self.limits is None or math.isnan(slope):
+                return self.scale * NormalDist().cdf(intercept / math.hypot(1, slope))
         tally = self.shape(tally)
         if self.limits is None and self.scale == 1:
             return tally.area()
@@ -73,9 +74,7 @@ def _normal_line(tally: Tally) -> Floats:
 
     se, sp = ndtri(tally.sensitivities()), ndtri(tally.specificities())
     se, sp = (each[np.isfinite(se) & np.isfinite(sp)] for each in (se, sp))
-    if len(se) < 2 or not np.ptp(se):
-        raise FitError("The curve cannot be smoothed: it has too few points inside the square.")
-    return np.polyfit(se, sp, 1)
+    return np.polyfit(se, sp, 1) if len(se) > 1 and np.ptp(se) else np.full(2, np.nan)
 
 
 def _binormal(tally: Tally, count: int) -> Tally:

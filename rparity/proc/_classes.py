@@ -18,7 +18,7 @@ from rparity._core.arguments import (
     strict,
     whole_number,
 )
-from rparity._core.errors import ArgumentError, RQuirkWarning, listing, warn
+from rparity._core.errors import ArgumentError, FitError, RQuirkWarning, listing, warn
 from rparity._core.metrics.roc import Tally
 from rparity._core.results import Components, Printout
 from rparity._core.values.arithmetic import signif_to
@@ -205,7 +205,8 @@ class Roc(Printout, Components):
         """
         choice("method", method, ("binormal",))
         extent = self._extent._replace(smooth_points=whole_number("n", n, 2, 10**7))
-        extent.shape(self._tally)  # it may have too few points
+        if math.isnan(extent.area(self._tally)):
+            raise FitError("The curve cannot be smoothed: it has too few points inside the square.")
         return replace(self, _extent=extent, _interval=None, _call="smooth.roc(roc = roc)")
 
     @strict

@@ -123,7 +123,8 @@ def probes(model: Any) -> list[Probe]:
         found.append(text("confusion", "confusionMatrix(m)", model.confusionMatrix))
     if model.control.returnData:
         importance = text("varImp", "varImp(m)", lambda: str(model.varImp()), noise=1e-9)
-        # R cannot score single variables of which just one is a factor.
+        # R cannot score single variables of which just one is a factor, nor some trivial C5.0.
         cause = "Not compatible with requested type" if model.levels else "$ operator is invalid"
+        cause = "Error in parsing model output" if model.method == "C5.0" else cause
         found.append(failing_in_r(importance, cause))
     return found

@@ -107,11 +107,10 @@ def test_x_and_y_keep_factors_and_missing_values(golden):
     golden(trained(x, GAPS["grade"], metric="logLoss", trControl=control, control={"minsplit": 4}))
 
 
-@pytest.mark.parametrize(
-    "formula", ["grade ~ smooth + few + rank", "number ~ smooth + count + few"]
-)
+@pytest.mark.parametrize("formula", ["many ~ smooth + few + rank", "number ~ smooth + count + few"])
 def test_the_importance_of_single_variables_with_gaps(golden, formula):
     data = GAPS.assign(count=GAPS["count"] % 3, smooth=GAPS["smooth"].mask(GAPS.index < 3))
+    data["many"] = pd.Categorical(GAPS.index % 5)
     model = trained(formula, data, method="ctree", na_action="na.omit", trControl=cv(method="none"))
     with pytest.warns(RQuirkWarning, match="missing values of 'smooth'"):
         found = model.varImp(scale=False).importance

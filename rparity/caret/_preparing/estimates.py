@@ -97,7 +97,7 @@ def estimated(frame: pd.DataFrame, steps: Sequence[str], options: Options) -> Es
     incomplete = np.zeros(len(frame), dtype=bool)
     for name in [*values, *ignored]:
         incomplete |= vectors[name].missing()
-    implied = ["center", "scale"] if "pca" in steps else []
+    implied = ["center", "scale"] if "pca" in steps and len(values) > 1 else []
     figures = {}
     for step in filter([*steps, *implied].__contains__, TRANSFORMS):
         learnt = (

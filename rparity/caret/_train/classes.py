@@ -382,7 +382,10 @@ class Train(SqlModel):
         formula = expand_terms(request.formula, list(request.data.columns)).formula
         name, *inputs = dict.fromkeys(n for n in names_in(formula) if n in request.data)
         y = column(request.data, name)
-        return request.data[inputs], y.as_factor() if self.levels else y
+        x = request.data[inputs]
+        if not self._call.has_formula and "weights" in request.by_row:
+            x = x.assign(**{".weights": build_frame(request, "na.pass").weights})
+        return x, y.as_factor() if self.levels else y
 
     def _prepared(self, newdata: Any, na_action: str | None) -> pd.DataFrame:
         """The rows as the final model takes them."""
