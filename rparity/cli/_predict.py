@@ -1,6 +1,7 @@
 """What `rparity predict` does: it scores a file a chunk at a time, with the answers of one call."""
 
 import argparse
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from rparity._core.random.stream import current_stream
 from rparity.base import Placeholder, load, readRDS
 from rparity.cli._new_rows import Inputs, NewRows, decoded
 from rparity.cli._output import is_parquet, writer
-from rparity.cli._sources import opened_data, reading_of, refuse_to_replace
+from rparity.cli._sources import PARQUET, opened_data, reading_of, refuse_to_replace
 from rparity.cli._table import Cells
 
 
@@ -43,6 +44,8 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _model(file: Path, name: str | None) -> Model:
+    if file.suffix.lower() in (".csv", *PARQUET):
+        raise ArgumentError(f"{file} is no model. MODEL comes first, and then DATA.")
     if file.suffix.lower() not in (".rds", ".rdata", ".rda"):
         return load_model(file)
     found = readRDS(file) if file.suffix.lower() == ".rds" else load(file)
@@ -78,22 +81,15 @@ class _Scorer:
     ) -> Iterator[tuple[Cells, pd.DataFrame, dict[str, pa.Array]]]:
         """Each chunk, its data frame and its new columns. Rows that must meet are one chunk."""
         chunks, stream = self._rows.chunks, current_stream()
-        start, is_row_by_row = stream.position, ENGINES[self._model.engine].draws_by_row
-        for cells in chunks:
-            if across_rows:
-                cells = _with_the_rest(cells, chunks, f"{listing(across_rows)} looks across rows")
-            elif unsettled := self._rows.unsettled:
-                cells = _with_the_rest(cells, chunks, f"R kept no type for {listing(unsettled)}")
-            scored = self._scored(cells)
-            has_drawn = stream.position != start or any(stream.unsaved.values())
-            if has_drawn and start.chosen and not is_row_by_row:
-                # The rows so far drew nothing, so the rest draw as they would in one call.
-                whole = _with_the_rest(cells, chunks, "the random draws depend on the other rows")
-                if whole is not cells:
-                    stream.move_to(start)
-                    scored = self._scored(whole)
-            yield scored
-        if has_drawn and not start.chosen:
+        start, reason = stream.position, ""
+        if across_rows:
+            reason = f"{listing(across_rows)} looks across rows"
+        elif self._rows.unsettled:
+            reason = f"R kept no type for {listing(self._rows.unsettled)}"
+        elif start.chosen and ENGINES[self._model.engine].draws_together:
+            reason = "under --seed, the draws for a row depend on the other rows"
+        yield from map(self._scored, [_whole(chunks, reason)] if reason else chunks)
+        if not start.chosen and (stream.position != start or any(stream.unsaved.values())):
             warn("as in R, some predictions drew random numbers; --seed makes them repeatable")
 
     def _scored(self, cells: Cells) -> tuple[Cells, pd.DataFrame, dict[str, pa.Array]]:
@@ -128,11 +124,9 @@ class _Scorer:
         )
 
 
-def _with_the_rest(cells: Cells, others: Iterator[Cells], reason: str) -> Cells:
-    if (second := next(others, None)) is None:
-        return cells
-    warn(
-        f"{reason}, so the rows from line {cells.lines[0]} on are held in memory and scored at once"
-    )
-    columns, lines = zip(cells, second, *others, strict=True)
+def _whole(chunks: Iterator[Cells], reason: str) -> Cells:
+    first = list(itertools.islice(chunks, 2))
+    if len(first) > 1:
+        warn(f"{reason}, so all rows are held in memory and scored at once")
+    columns, lines = zip(*first, *chunks, strict=True)
     return Cells([*map(pa.concat_arrays, zip(*columns, strict=True))], np.concatenate(lines))

@@ -18,7 +18,7 @@ class Engine:
     r_package: str | None  # None if R has no such engine
     r_classes: tuple[str, ...] = ()  # those of R's saved objects that `_from_r` reads
     in_fit: bool = True  # whether `fit(engine=...)` and the command line offer it
-    draws_by_row: bool = False  # whether `predict` draws all it needs for a row before the next
+    draws_together: bool = False  # whether `predict` draws node by node, and not row by row
 
     def load(self, name: str) -> Any:
         """One of its module's public names."""
@@ -40,33 +40,33 @@ ENGINES = {
     # Conditional inference
     "ctree": Engine("party", "ctree", "ctree_control", "BinaryTree", "party", ("BinaryTree",)),
     "partykit": Engine(
-        "partykit", "ctree", "ctree_control", "ConstParty", "partykit", ("constparty",)
+        "partykit",
+        "ctree",
+        "ctree_control",
+        "ConstParty",
+        "partykit",
+        ("constparty",),
+        draws_together=True,
     ),
     "cforest": Engine("party", "cforest", "cforest_unbiased", "RandomForest", "party"),
-    "partykit_cforest": Engine("partykit", "cforest", "ctree_control", "Cforest", "partykit"),
+    "partykit_cforest": Engine(
+        "partykit", "cforest", "ctree_control", "Cforest", "partykit", draws_together=True
+    ),
     # Quinlan's
     "c50": Engine("c50", "C5_0", "C5_0Control", "C50Model", "C50", ("C5.0",)),
     "j48": Engine("rweka", "J48", "Weka_control", "J48Tree", "RWeka", ("J48",)),
     "id3": Engine("rweka", "Id3", None, "Id3Tree", None),
     # Breiman's forest
     "randomForest": Engine(
-        "randomforest",
-        "randomForest",
-        None,
-        "RandomForest",
-        "randomForest",
-        ("randomForest",),
-        draws_by_row=True,
+        "randomforest", "randomForest", None, "RandomForest", "randomForest", ("randomForest",)
     ),
     # Regression
     "lm": Engine("stats", "lm", None, "Lm", "stats", ("lm",)),
     "aov": Engine("stats", "aov", None, "Aov", "stats", ("aov",), in_fit=False),
     "glm": Engine("stats", "glm", "glm_control", "Glm", "stats", ("glm",)),
     "glm_nb": Engine("mass", "glm_nb", None, "NegBin", "MASS", ("negbin",)),
-    "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",), draws_by_row=True),
-    "multinom": Engine(
-        "nnet", "multinom", None, "Multinom", "nnet", ("multinom",), draws_by_row=True
-    ),
+    "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",)),
+    "multinom": Engine("nnet", "multinom", None, "Multinom", "nnet", ("multinom",)),
     # Survival
     "coxph": Engine("survival", "coxph", "coxph_control", "Coxph", "survival", ("coxph",)),
     "clogit": Engine("survival", "clogit", "coxph_control", "Clogit", "survival", ("clogit",)),
