@@ -13,6 +13,7 @@ from rparity.testing import RError
 from rparity.testing._ask import ask
 from rparity.testing._golden import check_golden
 from rparity.testing._question import Question, question_about
+from rparity.testing._rscript import find_rscript
 
 TESTS = Path(__file__).parent
 
@@ -35,7 +36,9 @@ def pytest_addoption(parser):
 @functools.cache
 def why_no_r(packages):
     try:
-        ask(Question([], packages=packages))
+        # Loading them would take seconds.
+        code = "".join(f"find.package({name!r})\n" for name in packages)
+        ask(Question([], code), find_rscript(packages))
     except RError as error:
         return str(error)
     return None

@@ -19,7 +19,9 @@ IN_A_FORMULA = "in a formula"
 _NOT_OF_R = ("cli", "datasets", "formula", "testing")
 _OUR_FUNCTIONS = ("seeded", "Id3")
 # Methods that R does not have, or that Python's own `print` and `format` stand for.
-_OUR_METHODS = re.compile(r"to_\w+|plot_\w+|save|format|print|rules|boundary|cost")
+_OUR_METHODS = re.compile(
+    r"to_\w+|plot_\w+|save|format|print|rules|boundary|cost|dev_resids|link\w+|mu_eta|variance"
+)
 # R's names have dots for Python's underscores, except in these.
 _SNAKE_CASE = re.compile(r"\w+_(control|split|cv|unbiased|classical|meas|node|party)|node_\w+")
 _R_NAMES = {

@@ -63,7 +63,7 @@ def layout_of(value: Any, theirs: Grid) -> Layout:
 
 
 def _layout(value: Any, theirs: Grid) -> Layout:
-    is_foreign_frame = hasattr(value, "__arrow_c_stream__") and len(value.shape) == 2
+    is_foreign_frame = hasattr(value, "__arrow_c_stream__") and hasattr(value, "columns")
     if isinstance(value, Mapping):
         value = as_data_frame(value) if theirs.form == "frame" else pd.Series(value)
     elif is_foreign_frame and not isinstance(value, pd.DataFrame):
