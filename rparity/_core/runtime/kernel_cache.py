@@ -22,6 +22,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 from rparity._core.runtime.files import replace_file
@@ -37,7 +38,7 @@ class KernelCache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, if some folder has it whole."""
-        context.refresh()
+        rtsys.initialize(context)  # all that machine code needs; a refresh imports the compiler
         for path in self._paths(signature, context.codegen()):
             with contextlib.suppress(OSError):
                 stored = path.read_bytes()
