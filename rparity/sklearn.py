@@ -29,6 +29,8 @@ from rparity._core.values.vector import Vector
 
 __all__ = [
     "C50Classifier",
+    "CforestClassifier",
+    "CforestRegressor",
     "CtreeClassifier",
     "CtreeRegressor",
     "RandomForestClassifier",
@@ -301,6 +303,10 @@ class _Ctree(_Tree, engine="ctree"):
     _has_whole_weights = True
 
 
+class _Cforest(_Estimator, engine="cforest", hides=("trace", "savesplitstats", "remove_weights")):
+    pass
+
+
 class _RandomForest(
     _Importances,
     engine="randomForest",
@@ -326,6 +332,14 @@ class CtreeClassifier(_Classifier, _Ctree):
 
 class CtreeRegressor(_Regressor, _Ctree):
     """`party::ctree` for numbers."""
+
+
+class CforestClassifier(_Classifier, _Cforest):
+    """`party::cforest` for classes, with the defaults of `cforest_unbiased`."""
+
+
+class CforestRegressor(_Regressor, _Cforest):
+    """`party::cforest` for numbers, with the defaults of `cforest_unbiased`."""
 
 
 class C50Classifier(

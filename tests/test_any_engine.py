@@ -50,8 +50,16 @@ UNTIDY_DATA = {
 
 # The words with which an engine refuses a form. All others must give a model.
 REFUSALS = {
-    "dates": dict.fromkeys(["ctree", "partykit", "cforest", "partykit_cforest"], "holds dates"),
-    "one row": dict.fromkeys(["cforest", "partykit_cforest"], "fraction"),
+    "dates": dict.fromkeys(["ctree", "partykit", "cforest", "partykit_cforest"], "holds dates")
+    | {"c50": "cannot use the dates", "id3": "factors only"},
+    "constant": {"id3": "factors only"},
+    "all missing": {
+        "j48": "missing in every row",
+        "id3": "factors only",
+        "randomForest": "no missing values",
+    },
+    "one row": dict.fromkeys(["cforest", "partykit_cforest"], "fraction")
+    | {"randomForest": "two classes"},
 }
 
 

@@ -11,6 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from rparity import datasets, fit, set_seed
 from rparity.sklearn import (
     C50Classifier,
+    CforestClassifier,
+    CforestRegressor,
     CtreeClassifier,
     CtreeRegressor,
     RandomForestClassifier,
@@ -30,6 +32,8 @@ X, Y = TITANIC.drop(columns="Survived"), TITANIC["Survived"]
         CtreeClassifier(),
         CtreeRegressor(),
         C50Classifier(),
+        CforestClassifier(ntree=9, mtry=None),
+        CforestRegressor(ntree=9, mtry=None),
         RandomForestClassifier(ntree=9),
         RandomForestRegressor(ntree=9),
     ]
@@ -44,6 +48,11 @@ def test_scikit_learns_checks(estimator, check):
         (RpartClassifier(minsplit=5, random_state=3), {"minsplit": 5}, "Survived"),
         (RpartRegressor(cp=0.002, random_state=3), {"cp": 0.002}, "Fare"),
         (CtreeClassifier(mtry=2, random_state=3), {"engine": "ctree", "mtry": 2}, "Survived"),
+        (
+            CforestRegressor(ntree=5, mtry=2, random_state=3),
+            {"engine": "cforest", "ntree": 5, "mtry": 2},
+            "Fare",
+        ),
         (CtreeRegressor(random_state=3), {"engine": "ctree"}, "Fare"),
         (
             C50Classifier(trials=3, sample=0.7, random_state=3),

@@ -54,8 +54,8 @@ def problem(rng: np.random.Generator) -> Problem:
 
 
 def excuse(problem: Problem, model: Any, report: Report) -> str | None:
-    """R cannot fit a string column with fewer than two values, but raises no error either."""
-    is_empty = "either a tree or rules" in report.unanswered.get("classes", "")
+    """R cannot fit some names and levels, such as a predictor `outcome`, but raises no error."""
+    is_empty = "either a tree or rules" in report.differences.get("classes", "")
     return "an empty model in R" if is_empty else None
 
 
