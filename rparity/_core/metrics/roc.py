@@ -119,7 +119,17 @@ def trapezoids(x: Floats, y: Floats) -> float:
 
 def area_between(x: Floats, y: Floats, low: float, high: float) -> float:
     """The part of that area over which x, which ascends, lies between the limits."""
-    wide = np.flatnonzero(np.diff(x) > 0)
-    left, right = np.clip(x[wide], low, high), np.clip(x[wide + 1], low, high)
-    slopes = np.diff(y)[wide] / np.diff(x)[wide]
-    return long_sum((right - left) * (y[wide] + slopes * ((left + right) / 2 - x[wide])))
+    first, last = int(np.searchsorted(x, low)), int(np.searchsorted(x, high, "right")) - 1
+
+    def height(place: float, near: int, far: int) -> float:
+        return y[near] + (place - x[near]) / (x[far] - x[near]) * (y[far] - y[near])
+
+    if first > last:
+        return float((height(low, last, first) + height(high, last, first)) / 2 * (high - low))
+    # The whole trapezoids, then the upper end, then the lower: this order gives R's last bit.
+    area = trapezoids(x[first : last + 1], y[first : last + 1])
+    if x[last] < high:
+        area += (y[last] + height(high, last, last + 1)) / 2 * (high - x[last])
+    if x[first] > low:
+        area += (y[first] + height(low, first, first - 1)) / 2 * (x[first] - low)
+    return float(area)
