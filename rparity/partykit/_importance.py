@@ -41,6 +41,8 @@ class Scoring(NamedTuple):
         if responses[0].missing().any():
             raise DataError("varimp needs a response in every row. Fit again without the others.")
         by_likelihood = choice("risk", risk, ("loglik", "misclassification")) == "loglik"
+        if not (by_likelihood or responses[0].is_factor):
+            raise ArgumentError("risk='misclassification' needs a factor response.")
         return cls(responses[0], by_likelihood, truncated("nperm", nperm, 1))
 
 

@@ -50,9 +50,9 @@ def row_arguments(rng: np.random.Generator, formula: str, weights: list[str]) ->
     return arguments
 
 
-def blas_excuse(model: Any, report: Report) -> str | None:
+def blas_excuse(model: Any, report: Report, probes: Any = None) -> str | None:
     """An excuse, if on another BLAS kernel R changes every answer that differs."""
-    question = question_about(model)
+    question = question_about(model, probes)
     (usual,) = ask_all([question])
     unexplained = set(report.differences)
     for kernel in OTHER_BLAS_KERNELS:

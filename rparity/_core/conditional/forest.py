@@ -113,7 +113,10 @@ class ConditionalForest(Model):
         return [Variable(column.label, column.name, vector) for column, vector in pairs]
 
     def _given_counts(self) -> dict[str, Any]:
-        return {"weights": self._observed.counts.T} if self._observed.counts_were_given else {}
+        if not self._observed.counts_were_given:
+            return {}
+        matrix = self._call.arguments["weights"]
+        return {"weights": matrix.values if isinstance(matrix, Vector) else self._observed.counts.T}
 
     def _points(self, targets: Targets, place: int = 0) -> pd.Series:
         """The mean, the most probable class or the median survival time."""
@@ -223,19 +226,19 @@ def split_weights(weights: Any) -> tuple[Any, Floats | None]:
         raise ArgumentError("A matrix of weights must hold numbers.") from None
     if not ((counts >= 0) & (counts <= _LARGEST_COUNT) & (counts == np.floor(counts))).all():
         raise ArgumentError("A matrix of weights must hold counts: whole numbers, none negative.")
-    if not counts.size or not counts.any(axis=0).all():
-        raise ArgumentError("Each column of a matrix of weights needs a row with a positive count.")
     return None, counts
 
 
-def given_counts(counts: Floats, rows: int) -> Ints:
-    """That matrix as `Samples.counts`."""
-    if len(counts) != rows:
+def given_counts(matrix: Floats, rows: int, kept: Ints | slice = slice(None)) -> Ints:
+    """Those of its `rows` that are `kept`, as `Samples.counts`."""
+    if len(matrix) != rows:
         raise DataError(
-            f"A matrix of weights needs a row for each of the {rows:,} rows of the fit and a "
-            f"column for each tree, but it has {len(counts):,} rows."
+            f"A matrix of weights needs {rows:,} rows and a column for each tree, but it has "
+            f"{len(matrix):,} rows."
         )
-    return narrowed(counts.T)
+    if not matrix.size or not matrix[kept].any(axis=0).all():
+        raise ArgumentError("Each column of a matrix of weights needs a row with a positive count.")
+    return narrowed(matrix[kept].T)
 
 
 def narrowed(counts: Floats | Ints) -> Ints:

@@ -4,7 +4,7 @@ See Strobl, Boulesteix, Kneib, Augustin and Zeileis (2008), BMC Bioinformatics 9
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 
@@ -15,27 +15,37 @@ from rparity._core.values.arrays import Floats, Ints
 from rparity.party._controls import TreeControl
 from rparity.party._grower import grow_tree
 
-# From an input to the inputs on which its shuffles are conditioned.
-Conditions = Callable[[int], list[int]]
 # From an input to a function that gives the nodes which the scored rows then reach.
 Disturber = Callable[[int], Callable[[], Ints]]
 
 
-def conditions_of(inputs: list[Variable], threshold: float) -> Conditions:
-    """Each input's are those on which it depends, by the tests of a stump."""
+class Conditions:
+    """The inputs on which each input's shuffles are conditioned; there are none without inputs."""
 
-    @functools.cache
-    def conditions(variable: int) -> list[int]:
-        others = [other for other in range(len(inputs)) if other != variable]
+    def __init__(self, inputs: list[Variable], threshold: float) -> None:
+        self._inputs, self._threshold = inputs, threshold
+        self._found: dict[int, list[int]] = {}
+        self.logical: str | None = None  # an input that made R drop the conditions
+
+    def of(self, variable: int, used: Container[int]) -> list[int]:
+        """Those on which it depends, among the inputs `used` by a tree."""
+        if variable not in self._found:
+            self._found[variable] = self._tested(variable)
+        others = [other for other in self._found[variable] if other in used]
+        for other in others:
+            if self._inputs[other].vector.kind == "logical":
+                self.logical = self._inputs[other].name
+                return []
+        return others
+
+    def _tested(self, variable: int) -> list[int]:
+        others = [other for other in range(len(self._inputs)) if other != variable]
         if not others:
             return []
-        weights = np.ones(len(inputs[variable].vector))
-        tested = [inputs[other] for other in others]
-        training = training_of(tested, [inputs[variable]], weights, {}, as_party=True)
+        response, tested = self._inputs[variable], [self._inputs[other] for other in others]
+        training = training_of(tested, [response], np.ones(len(response.vector)), {}, as_party=True)
         stump, _ = grow_tree(training, TreeControl(testtype="Univariate", stump=True))
-        return np.array(others)[stump.tests[0, CRITERION] > threshold].tolist()
-
-    return conditions
+        return np.array(others)[stump.tests[0, CRITERION] > self._threshold].tolist()
 
 
 def by_random_children(
@@ -74,7 +84,7 @@ def by_shuffles(
         return reached
 
     def prepared(variable: int) -> Callable[[], Ints]:
-        grid = [blocks(other) for other in conditions(variable) if other in splits]
+        grid = [blocks(other) for other in conditions.of(variable, splits)]
         cells = _cells(grid, columns.shape[1])[scored]
         moving = np.flatnonzero(np.bincount(cells)[cells] > 1).astype(np.uint32)
         return functools.partial(disturbed, variable, cells.astype(float), moving)

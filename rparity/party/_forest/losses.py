@@ -32,12 +32,7 @@ def point_loss(guesses: Floats, response: Vector, scored: Ints) -> Loss:
     if not response.is_factor:
         y = response.values[scored]
         return lambda nodes: float(np.mean((y - guesses[nodes]) ** 2))
-    classes = np.arange(len(response.levels))
-    if response.kind == "ordered":
-        # R compares the number of the predicted level, as text, with the true label.
-        numbers = {str(position + 1): position for position in classes}
-        classes = np.array([numbers.get(label, -1) for label in response.levels])
-    right = classes[response.values[scored]]
+    right = response.values[scored]
     return lambda nodes: float(np.mean(guesses[nodes] != right))
 
 

@@ -22,7 +22,7 @@ from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
 from rparity.party._call import PartyCall
 from rparity.party._forest.controls import ForestControl
-from rparity.party._forest.importance import by_random_children, by_shuffles, conditions_of
+from rparity.party._forest.importance import Conditions, by_random_children, by_shuffles
 from rparity.party._forest.losses import Loss, brier_loss, point_loss
 
 
@@ -198,35 +198,48 @@ class RandomForest(ConditionalForest):
         least, repeats = float(number("mincriterion", mincriterion)), truncated("nperm", nperm, 1)
         shuffles = flag("conditional", conditional) or flag("pre1_0_0", pre1_0_0 or False)
         self._check_importance(shuffles, flag("OOB", OOB))
-        disturber: Any = by_random_children
-        if shuffles:
-            inputs = self._variables("Conditional importance") if conditional else []
-            conditions = conditions_of(inputs, number("threshold", threshold, 0, 1))
-            disturber = functools.partial(by_shuffles, conditions=conditions)
-        samples, rises, stream = (
-            self._observed,
-            np.zeros(len(self._observed.columns)),
-            current_stream(),
-        )
-        # For survival R sends rows at random without saving the stream.
-        lend = stream.lent_unsaved if self._task() == "survival" and not shuffles else stream.lent
-        with lend() as state, Job("varimp", self.ntree) as job:
-            for position, tree in enumerate(self._trees):
-                scored = np.flatnonzero((samples.counts[position] == 0) | (not OOB))
-                nodes = party_nodes(tree, samples.columns, least)
-                loss = self._loss(position, nodes, scored)
-                undisturbed = loss(nodes[scored])
-                disturbed_by = disturber(tree, samples.columns, scored, least, state)
-                for variable in tree.primary_splits():
-                    disturbed = disturbed_by(variable)
-                    rises[variable] += sum(loss(disturbed()) - undisturbed for _ in range(repeats))
-                job.advance()
+        inputs = self._variables("Conditional importance") if conditional else []
+        conditions = Conditions(inputs, number("threshold", threshold, 0, 1))
+        rises = self._rises(least, repeats, OOB, conditions if shuffles else None)
+        if conditions.logical:
+            warn(
+                f"As in party, an input that depends on the logical {conditions.logical} is "
+                "conditioned on nothing in a tree that splits on that. Make it a factor.",
+                RQuirkWarning,
+            )
         names = [column.name for column in self._parameters.inputs]
         return pd.Series(rises / (self.ntree * repeats), names, name="importance")
 
+    def _rises(
+        self, least: float, repeats: int, out_of_bag: bool, conditions: Conditions | None
+    ) -> Floats:
+        """For each input, the sum over trees and repeats. With `conditions` it is shuffled."""
+        samples, stream = self._observed, current_stream()
+        rises = np.zeros(len(samples.columns))
+        # For survival R sends rows at random without saving the stream.
+        is_unsaved = self._task() == "survival" and conditions is None
+        lent = stream.lent_unsaved() if is_unsaved else stream.lent()
+        with lent as state, Job("varimp", self.ntree) as job:
+            for position, tree in enumerate(self._trees):
+                scored = np.flatnonzero((samples.counts[position] == 0) | (not out_of_bag))
+                nodes = party_nodes(tree, samples.columns, least)
+                loss = self._loss(position, nodes, scored)
+                undisturbed, given = (
+                    loss(nodes[scored]),
+                    (tree, samples.columns, scored, least, state),
+                )
+                disturber = (
+                    by_shuffles(*given, conditions) if conditions else by_random_children(*given)
+                )
+                for variable in tree.primary_splits():
+                    disturbed = disturber(variable)
+                    rises[variable] += sum(loss(disturbed()) - undisturbed for _ in range(repeats))
+                job.advance()
+        return rises
+
     def _check_importance(self, shuffles: bool, out_of_bag: bool) -> None:
-        samples, (response, *others) = self._observed, self._observed.responses
-        if others:
+        samples = self._observed
+        if len(samples.responses) > 1:
             raise ArgumentError("party's varimp needs a forest with one response.")
         incomplete = [column.name for column in self._parameters.inputs if not column.complete]
         if shuffles and incomplete:
@@ -238,13 +251,6 @@ class RandomForest(ConditionalForest):
             raise ArgumentError("Some tree was grown on all rows, so varimp needs OOB=False.")
         if (samples.weights != 1).any():
             warn("'varimp' with non-unity weights might give misleading results")
-        numbers = tuple(str(position + 1) for position in range(len(response.levels)))
-        if response.kind == "ordered" and response.levels != numbers:
-            warn(
-                "As in party, varimp compares the number of the predicted level with the true "
-                "label, so it is meaningless for this ordered response. Label its levels 1, 2, ...",
-                RQuirkWarning,
-            )
 
     def _loss(self, position: int, nodes: Ints, scored: Ints) -> Loss:
         response, size = self._observed.responses[0], len(self._trees[position].size)

@@ -24,10 +24,9 @@ from rparity._core.model.control import resolve_control
 from rparity._core.random.stream import current_stream, held_stream
 from rparity._core.values.arrays import Ints
 from rparity._core.values.vector import Vector
-from rparity.partykit._classes import PartykitCall
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._fit import frame_of, prepared
-from rparity.partykit._forest.model import Cforest, CforestParameters
+from rparity.partykit._forest.model import Cforest, CforestCall, CforestParameters
 from rparity.partykit._forest.sampling import Perturbation, draw_samples
 from rparity.partykit._formula import frame_columns, shown_formula
 from rparity.partykit._grower import Grower
@@ -117,21 +116,22 @@ def cforest(
             )
             counts = _counts(samples, rows)
         else:
-            counts, honest = given_counts(matrix, rows), []
+            counts, honest = given_counts(matrix, request.row_count, frame.rows), []
         grown = _grow(training, drawn, columns, counts, honest)
     arguments = {
-        "weights": request.by_row.get("weights") if matrix is None else Vector("matrix", matrix),
+        "weights": None if matrix is None else Vector("matrix", matrix),
         "control": None if chosen == ctree_control(**_TREE_DEFAULTS) else chosen,
         "scores": of_levels or None,
         "ntree": None if len(counts) == _TREES else len(counts),
         "perturb": perturbation.given(),
         "mtry": mtry,
     }
+    arguments = {name: value for name, value in arguments.items() if value is not None}
     fields, observed, inputs = parts_of(frame, training, np.zeros(0, np.int64))
     fields |= {"control": chosen, "scores": of_levels, "perturbation": perturbation, "mtry": mtry}
     known = observed.responses, observed.weights, observed.labels, training.columns
     return Cforest(
-        PartykitCall(
+        CforestCall(
             "partykit", "cforest", request, arguments, _ARGUMENT_ORDER, draws, frame.made_factors
         ),
         CforestParameters(tree=grown, formula=shown_formula(frame, request.formula), **fields),

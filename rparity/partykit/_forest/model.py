@@ -15,6 +15,8 @@ from rparity._core.conditional.outcomes import EmpiricalDistribution
 from rparity._core.conditional.parts import Observed
 from rparity._core.conditional.routing import partykit_nodes
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
+from rparity._core.formula.quote import call_of
+from rparity._core.formula.syntax import Expression, Name
 from rparity._core.model.probe import Probe
 from rparity._core.random.stream import current_stream
 from rparity._core.runtime.job import Job
@@ -34,6 +36,17 @@ class CforestParameters(PartykitParameters):
     mtry: float | None
 
 
+class CforestCall(PartykitCall):
+    """A call of `partykit::cforest`, which looks for `weights` outside the data."""
+
+    def given(self, data_name: str = "data") -> dict[str, Any]:
+        """Every argument that R gets."""
+        given = super().given(data_name)
+        if isinstance(given.get("weights"), Expression):
+            given["weights"] = call_of("with", Name(data_name), given["weights"])
+        return given
+
+
 class Cforest(ConditionalForest):
     """A forest of conditional inference trees, as partykit's `cforest` grows it.
 
@@ -42,7 +55,7 @@ class Cforest(ConditionalForest):
     """
 
     engine = "partykit_cforest"
-    _call: PartykitCall
+    _call: CforestCall
     _parameters: CforestParameters
 
     @property
