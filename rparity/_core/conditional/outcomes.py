@@ -171,7 +171,7 @@ class Classes(Outcome):
     def point(self, node: int) -> int:
         """The position of the most frequent class."""
         shares = self.numbers(node)
-        return -1 if np.isnan(shares).all() else int(np.argmax(shares))
+        return -1 if math.isnan(shares[0]) else int(shares.argmax())
 
     def panel(self, node: int) -> Panel:
         """Bars."""
@@ -188,15 +188,26 @@ class Classes(Outcome):
         return pd.DataFrame(shares, index, list(self.type.levels), copy=False)
 
     def _from_rows(self, node: int) -> ArrayLike:
-        classes, weights = self.cases(node)
-        totals = np.bincount(classes, weights, self.width).astype(float)
-        if (weights != np.rint(weights)).any():  # only then does the manner of adding matter
+        if (running := self._running_totals) is not None:
+            by_class = running[node + self._members.sizes[node]] - running[node]
+            totals, weight = by_class[1:], by_class.sum()
+        else:
+            (classes, weights), weight = self.cases(node), self._members.weight(node)
             totals = np.array(
                 [self._members.add_up(weights[classes == k]) for k in range(self.width)]
             )
         # Rows without a response count in the denominator.
-        with np.errstate(invalid="ignore"):
-            return totals / self._members.weight(node)
+        return totals / weight if weight else np.full(self.width, np.nan)
+
+    @functools.cached_property
+    def _running_totals(self) -> Floats | None:
+        """Those of the leaves before each node, NA first; whole weights add up in any order."""
+        responses, weights, fitted, _ = self._members.observed()
+        if (weights != np.rint(weights)).any():
+            return None
+        shape = len(self._members.sizes) + 1, self.width + 1
+        cells = (fitted + 1) * shape[1] + responses[self._place].values + 1
+        return np.bincount(cells, weights, math.prod(shape)).reshape(shape).cumsum(axis=0)
 
 
 class Lifetimes(Outcome):

@@ -1,4 +1,5 @@
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -73,3 +74,12 @@ def test_medians(golden):
     ]
     probe = exact("medians", r, lambda: [curve.median for curve in curves])
     golden(None, probe, packages=["survival", "partykit"])
+
+
+def test_a_curve_that_fe3a07b_pickled_gains_its_limits():
+    fields = {"time": np.array([1.0, 2]), "n_risk": np.array([4.0, 2]), "n_event": np.ones(2)}
+    instance = b"crparity.inference._survival\nSurvivalCurve\n)\x81"
+    curve = pickle.loads(instance + pickle.dumps(fields, 0).removesuffix(b".") + b"b.")
+    assert curve([1, 2]).tolist() == [0.75, 0.375]
+    assert curve.n_censor.tolist() == [1, 1]
+    assert (curve.lower < curve.surv).all()
