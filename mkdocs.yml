@@ -2,7 +2,7 @@ site_name: rparity
 site_description: R's answer without R
 strict: true
 site_dir: build/site
-hooks: [scripts/manual_reference.py]
+hooks: [scripts/manual_pages.py]
 
 theme:
   name: mkdocs
@@ -37,9 +37,12 @@ nav:
       - getting-started.md
       - porting.md
       - testing.md
+      - churn.md
       - choosing.md
       - logistic-tutorial.md
+      - r-files.md
       - saving.md
+      - sql.md
       - command-line.md
       - scikit-learn.md
   - Packages:
@@ -48,13 +51,21 @@ nav:
       - random.md
       - statistics.md
       - regression.md
+      - companions.md
+      - categorical.md
+      - survival.md
       - rpart.md
       - ctree.md
       - c50.md
       - rweka.md
       - randomforest.md
+      - cforest.md
+      - caret.md
+      - evaluation.md
   - About:
       - differences.md
       - limits.md
       - performance.md
+      - CHANGELOG.md
+      - CONTRIBUTING.md
       - architecture.md

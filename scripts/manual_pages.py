@@ -1,7 +1,8 @@
-"""MkDocs' hook for the pages that are made from the package: the reference and R's functions."""
+"""MkDocs' hook for the pages that are made from the package, and for those outside docs/."""
 
 import importlib
 import itertools
+from pathlib import Path
 from typing import Any
 
 from mkdocs.structure.files import File, Files
@@ -11,6 +12,11 @@ from rparity.testing._names import r_functions
 
 MODULES = ["rparity", *sorted([*rparity._modules(), "sklearn"])]
 INDEX = "r-functions.md"
+OUTSIDE = {
+    "README.md": "index.md",
+    "CHANGELOG.md": "CHANGELOG.md",
+    "CONTRIBUTING.md": "CONTRIBUTING.md",
+}
 
 
 def on_config(config: Any) -> None:
@@ -20,6 +26,9 @@ def on_config(config: Any) -> None:
 
 def on_files(files: Files, config: Any) -> None:
     files.append(File.generated(config, INDEX, content=index_of_r_functions()))
+    for source, page in OUTSIDE.items():
+        text = (Path(__file__).parents[1] / source).read_text("utf-8")
+        files.append(File.generated(config, page, content=text.replace("](docs/", "](")))
     for name in MODULES:
         files.append(File.generated(config, f"reference/{name}.md", content=reference(name)))
 
