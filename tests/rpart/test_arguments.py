@@ -78,6 +78,14 @@ def test_a_misleading_quirk_warns(gappy, use, message):
         use(gappy)
 
 
+def test_a_quirk_warns_once_for_a_model(gappy):
+    with pytest.warns(RQuirkWarning) as caught:
+        model = rpart("Surv(time) ~ smooth + whole + few", gappy, usesurrogate=0)
+        for _ in range(2):
+            model.cptable, model.summary(), model.prune(0.1).cptable, model.residuals("pearson")
+    assert len(caught) == 2
+
+
 @pytest.mark.parametrize(
     ("name", "used"), [("maxcompete", 0), ("usesurrogate", 2), ("surrogatestyle", 0), ("xval", 0)]
 )

@@ -131,3 +131,15 @@ def test_changing_a_component_leaves_the_model_alone(complete):
     model.parms["prior"][:] = np.nan
     assert str(model.summary()) == before[0]
     pd.testing.assert_frame_equal(model.predict(complete), before[1])
+
+
+def test_update_and_resid(golden, gappy):
+    model = rpart("number ~ smooth + few", gappy, minbucket=3, xval=0)
+    other = model.update(". ~ . - few + whole", minbucket=9, cp=0.001)
+    r_other = "update(m, . ~ . - few + whole, data = rows, minsplit = 27, minbucket = 9, cp = 0.001)"
+    golden(
+        model,
+        numbers("resid", "resid(m)", model.resid),
+        numbers("updated", f"resid({r_other})", other.resid),
+        rows=gappy[["number", "smooth", "few", "whole"]],
+    )

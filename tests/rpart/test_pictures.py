@@ -116,6 +116,17 @@ def test_no_text_covers_another(options):
     assert min(item.get_fontsize() for item in ax.texts) >= 8
 
 
+def test_a_box_stays_on_its_branches_when_a_neighbours_label_wraps():
+    def gap(name):
+        model = rpart(
+            "Survived ~ .", datasets.titanic().rename(columns={"Pclass": name}), maxdepth=2
+        )
+        places = {item.get_text(): item.get_position()[1] for item in model.plot().texts}
+        return places["Age >= 6.5"] - places["0\n0.19\n65%"]
+
+    assert gap("a class, by a name so long that it takes three lines") == pytest.approx(gap("c"))
+
+
 def test_the_presets_draw_on_the_given_axes():
     model, axes = rpart("Species ~ .", datasets.iris()), plt.subplots(3)[1]
     assert "Petal.Width < 1.8" in drawn(rpart_plot(model, ax=axes[0], main="$1"))
