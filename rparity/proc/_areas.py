@@ -42,6 +42,11 @@ class Extent(NamedTuple):
         corrected = flag("partial_auc_correct", corrected)
         return self._replace(limits=(low, high), focus=focus, corrected=corrected)
 
+    def in_shares(self) -> "Extent":
+        """The same on a scale of 1, on which R's bootstrap works, as its last bit shows."""
+        limits = self.limits and (self.limits[0] / self.scale, self.limits[1] / self.scale)
+        return self._replace(scale=1, limits=limits)
+
     def shape(self, tally: Tally) -> Tally:
         """The curve whose area it is."""
         return _binormal(tally, self.smooth_points) if self.smooth_points else tally

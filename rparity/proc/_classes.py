@@ -274,8 +274,8 @@ class Roc(Printout, Components):
             limits = self._area / scale + deviates * math.sqrt(self._tally.variance())
             values, note = np.clip(limits, 0, 1) * scale, "DeLong"
         else:
-            (areas,) = bootstrap.replicates([(self._ranked(), self._extent.area)])
-            values, note = bootstrap.limits(areas)[0], bootstrap.note
+            (areas,) = bootstrap.replicates([(self._ranked(), self._extent.in_shares().area)])
+            values, note = bootstrap.limits(areas)[0] * scale, bootstrap.note
         return AucInterval(tuple(values.tolist()), scale, bootstrap.level, method, note)
 
     ci = ci_auc

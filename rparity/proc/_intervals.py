@@ -1,7 +1,7 @@
 """Bootstrap intervals at points of a curve."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -165,7 +165,9 @@ def ci_thresholds(roc: Roc, *, thresholds: Any = "local maximas", **more: Any) -
     if curve.thresholds is None:
         raise ArgumentError("A smoothed curve has no thresholds.")
     points = pd.Index(curve.coords(thresholds)["threshold"].dropna(), name="thresholds")
-    return _at_values(curve, Bootstrap.of("ci_thresholds", more), "threshold", points, [*_SHORT])
+    bootstrap, in_shares = Bootstrap.of("ci_thresholds", more), curve._extent.in_shares()
+    found = _at_values(replace(curve, _extent=in_shares), bootstrap, "threshold", points, [*_SHORT])
+    return replace(found, tables={n: t * curve._extent.scale for n, t in found.tables.items()})
 
 
 @strict

@@ -123,8 +123,14 @@ def probes(model: Any) -> list[Probe]:
         found.append(text("confusion", "confusionMatrix(m)", model.confusionMatrix))
     if model.control.returnData:
         importance = text("varImp", "varImp(m)", lambda: str(model.varImp()), noise=1e-9)
-        # R cannot score single variables of which just one is a factor, nor some trivial C5.0.
-        cause = "Not compatible with requested type" if model.levels else "$ operator is invalid"
-        cause = "Error in parsing model output" if model.method == "C5.0" else cause
-        found.append(failing_in_r(importance, cause))
+        found.append(failing_in_r(importance, _why_r_has_no_importance(model)))
     return found
+
+
+def _why_r_has_no_importance(model: Any) -> str:
+    """R fails on some trivial C5.0, on a lone predictor, and on a lone factor among several."""
+    if model.method == "C5.0":
+        return "Error in parsing model output"
+    if model._parameters.overview.predictors == 1:
+        return "dim(X) must have a positive length"
+    return "Not compatible with requested type" if model.levels else "$ operator is invalid"
