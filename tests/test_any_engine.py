@@ -54,12 +54,12 @@ REFUSALS = {
     | {"c50": "cannot use the dates", "id3": "factors only"},
     "constant": {"id3": "factors only"},
     "all missing": {
-        "j48": "missing in every row",
+        **dict.fromkeys(["j48", "coxph", "clogit", "survreg"], "missing in every row"),
         "id3": "factors only",
         "randomForest": "no missing values",
     },
     "one row": dict.fromkeys(["cforest", "partykit_cforest"], "fraction")
-    | {"randomForest": "two classes"},
+    | {"randomForest": "two classes", "survreg": "times are equal"},
 }
 
 

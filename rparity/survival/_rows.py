@@ -20,6 +20,7 @@ from rparity._core.formula.syntax import Chain, Expression, Formula, FunctionCal
 from rparity._core.formula.terms import Terms, expand_terms
 from rparity._core.formula.update import change_of_terms, updated_terms
 from rparity._core.regression.checks import checked_rows, refuse_values
+from rparity._core.survival.kaplan_meier import are_fractional
 from rparity._core.survival.risk_sets import FollowUp
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.frames import row_label
@@ -99,10 +100,16 @@ class Rows:
         terms = expand_terms(request.formula, request.data.columns.tolist())
         return cls(_with_terms(frame, terms), **codes)
 
-    def has_repeated_events(self) -> bool:
-        """Whether some subject has several events, which makes R's errors robust."""
-        had_event = self.frame.response.values[:, -1] > 0
-        return self.id is not None and np.bincount(self.id[had_event]).max(initial=0) > 1
+    def robustness(self, robust: bool | None) -> tuple[bool, Ints | None]:
+        """Whether errors are robust, by R's default if `robust` is None, and their clusters."""
+        if robust is None:
+            events = self.frame.response.values[:, -1]
+            repeats = self.id is not None and np.bincount(self.id, events).max() > 1
+            robust = self.cluster is not None or repeats or are_fractional(self.frame.weights)
+        elif not robust and self.cluster is not None:
+            warn("cluster specified with robust=FALSE, cluster ignored")
+        clusters = self.id if self.cluster is None else self.cluster
+        return bool(robust), clusters if robust else None
 
 
 def _numbered(frame: ModelFrame, label: str) -> Ints:
@@ -240,7 +247,9 @@ def rows_by_group(codes: Ints | None, rows: int) -> list[Ints]:
     """The positions of each group's rows, in order. Without codes there is one group."""
     if codes is None:
         return [np.arange(rows)]
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    sizes = np.bincount(codes)
+    narrow = codes.astype(np.min_scalar_type(len(sizes)))  # which NumPy sorts by counting
+    return np.split(np.argsort(narrow, kind="stable"), np.cumsum(sizes)[:-1])
 
 
 def summed_by_group(values: Floats, codes: Ints | None) -> Floats:

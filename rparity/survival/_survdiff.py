@@ -166,7 +166,7 @@ def _several_samples(
     observed, expected = np.zeros((2, count, len(members)))
     variance = np.zeros((count, count))
     for stratum, own in enumerate(members):
-        present, codes = np.unique(groups.values[own], return_inverse=True)
+        present, codes = _present(groups.values[own])
         observed[present, stratum], expected[present, stratum], part = _sums(
             times.take(own), codes, rho
         )
@@ -189,6 +189,12 @@ def _several_samples(
     return sizes, *by_stratum, matrix, chisq, p, pd.Series(map(len, members), list(strata.levels))
 
 
+def _present(groups: Ints) -> tuple[Ints, Ints]:
+    """The groups that occur, and each row's place among them."""
+    occurs = np.bincount(groups) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[groups]
+
+
 def _quadratic_form(excess: Floats, variance: Floats, kept: Ints) -> float:
     matrix = variance[np.ix_(kept, kept)]
     if len(kept) and np.linalg.matrix_rank(matrix) < len(kept):
@@ -203,21 +209,17 @@ def _sums(times: FollowUp, groups: Ints, rho: float) -> tuple[Floats, Floats, Fl
     """The observed and expected events of one stratum's groups, and their covariance."""
     count, had_event = groups.max() + 1, times.event > 0
     moments, deaths = np.unique(times.stop[had_event], return_counts=True)
-    outlived = moments.searchsorted(times.stop, "right")  # the event times at which it is at risk
-    order = np.argsort(outlived, kind="stable")
-    n = len(groups) - outlived[order].searchsorted(np.arange(len(moments)), "right")
+    stops = [np.sort(times.stop[own]) for own in rows_by_group(groups, len(groups))]
+    n = len(groups) - np.sort(times.stop).searchsorted(moments)
     weight = np.cumprod(np.append(1, (n - deaths) / n))[:-1] ** rho
     spread = weight**2 * deaths * (n - deaths) / np.maximum(n - 1, 1)
-    observed = np.bincount(groups[had_event], weight[outlived[had_event] - 1], count)
+    of_events = weight[moments.searchsorted(times.stop[had_event])] if rho else None
+    observed = np.bincount(groups[had_event], of_events, count)
     expected, variance = np.zeros(count), np.zeros((count, count))
-    remaining, step = np.bincount(groups), max(1, _BLOCK_CELLS // count)
-    for first in range(0, len(moments), step):
-        block = slice(first, min(first + step, len(moments)))
-        leaving = order[slice(*outlived[order].searchsorted([block.start, block.stop]))]
-        cells = (outlived[leaving] - first) * count + groups[leaving]
-        gone = np.bincount(cells, minlength=len(n[block]) * count).reshape(-1, count)
-        at_risk = remaining - gone.cumsum(axis=0)
-        shares, remaining = at_risk / n[block, None], at_risk[-1]
+    for first in range(0, len(moments), step := max(1, _BLOCK_CELLS // count)):
+        block = slice(first, first + step)
+        at_risk = np.transpose([len(own) - own.searchsorted(moments[block]) for own in stops])
+        shares = at_risk / n[block, None]
         expected += (weight * deaths)[block] @ shares
         variance += np.diag(spread[block] @ shares) - (shares.T * spread[block]) @ shares
     return observed.astype(float), expected, variance

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,7 @@ def answered(probes: list[Probe]) -> list[Probe]:
     kept = []
     for probe in probes:
         try:
+            probe = replace(probe, ours=cache(probe.ours))
             probe.our_answer()
         except RParityError:
             continue

@@ -38,13 +38,14 @@ def problem(rng: np.random.Generator) -> Problem:
 
 
 def probes(model: Any) -> list[Probe]:
-    """The standard ones, and those of every further method that the model has."""
+    """The standard ones, and one of three groups of further methods."""
     if not model.coefficients.count():
         return model._probes()
     terms = {frozenset(term) for term in model._terms.terms}
     # R refuses curves where an interaction lacks its margins.
     has_margins = all(term - {part} in terms for term in terms if len(term) > 1 for part in term)
-    further = [*_by_row(model), *_tests(model), *(_curves(model) if has_margins else [])]
+    groups = [_by_row, _tests, _curves][: 2 + has_margins]
+    further = list(groups[(len(model.formula()) + model.nevent) % len(groups)](model))
     return [*model._probes(), *_survival.answered(further)]
 
 

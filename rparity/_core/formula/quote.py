@@ -50,6 +50,11 @@ def quote(value: Any) -> Expression:
 
 
 def _vector(vector: Vector) -> Expression:
+    if vector.kind == "surv":
+        columns = (Vector("double", column) for column in vector.values.T)
+        return call_of(
+            "Surv", *columns, **({"type": "interval"} if "time1" in vector.columns else {})
+        )
     if vector.is_matrix:
         cells = Vector("double", vector.values.ravel())
         names = {"dimnames": call_of("list", None, vector.columns)} if vector.columns else {}

@@ -9,7 +9,7 @@ from rparity._core.errors import DataError, FormulaError, warn
 from rparity._core.formula.deparse import variable_name
 from rparity._core.formula.operators import is_true, numbers_of, one_number, one_text, recycled
 from rparity._core.formula.syntax import Expression
-from rparity._core.values.arrays import Floats
+from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.layout import pad_together
 from rparity._core.values.vector import Vector
 
@@ -144,12 +144,20 @@ def crossed_groups(
             own, levels = np.where(own < 0, len(levels), own), [*levels, "NA"]
         if not short:
             levels = [f"{name}={level}" for level in (pad_together(levels) if number else levels)]
-        known = (codes >= 0) & (own >= 0)
-        pairs, places = np.unique((codes * len(levels) + own)[known], return_inverse=True)
-        codes[known], codes[~known] = places, -1
+        keys = np.where((codes >= 0) & (own >= 0), codes * len(levels) + own, -1)
+        pairs, codes = _occurring(keys, len(labels) * len(levels))
         gap = separator if number else ""
         labels = [labels[p // len(levels)] + gap + levels[p % len(levels)] for p in pairs.tolist()]
     return Vector("factor", codes.astype(np.int32), tuple(labels))
+
+
+def _occurring(keys: Ints, room: int) -> tuple[Ints, Ints]:
+    """The keys that occur, which are below `room`, and each one's place among them; -1 stays."""
+    if room > len(keys):
+        found = np.unique(keys[keys >= 0])
+        return found, np.where(keys < 0, -1, found.searchsorted(keys))
+    occurs = np.bincount(keys + 1, minlength=room + 1)[1:] > 0
+    return np.flatnonzero(occurs), np.append(np.cumsum(occurs) - 1, -1)[keys]
 
 
 Written = Sequence[tuple[str | None, Expression]]

@@ -68,7 +68,9 @@ ENGINES = {
     "polr": Engine("mass", "polr", None, "Polr", "MASS", ("polr",)),
     "multinom": Engine("nnet", "multinom", None, "Multinom", "nnet", ("multinom",)),
     # Survival
-    "coxph": Engine("survival", "coxph", "coxph_control", "Coxph", "survival", ("coxph",)),
+    "coxph": Engine(
+        "survival", "coxph", "coxph_control", "Coxph", "survival", ("coxph", "coxph.null")
+    ),
     "clogit": Engine("survival", "clogit", "coxph_control", "Clogit", "survival", ("clogit",)),
     "survreg": Engine(
         "survival", "survreg", "survreg_control", "Survreg", "survival", ("survreg",)

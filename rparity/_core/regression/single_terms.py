@@ -51,7 +51,8 @@ def by_refitting(
     if criterion.test:
         misfits = values - criterion.k * used
         statistics = [None, *(direction * (misfits[0] - misfits[1:]) + 0.0).tolist()]
-        columns |= {"LRT": statistics, "Pr(>Chi)": chi_squared_column(statistics, dfs)}
+        tested = [df and max(df, 0) for df in dfs]  # strata that go may free aliased columns
+        columns |= {"LRT": statistics, "Pr(>Chi)": chi_squared_column(statistics, tested)}
     return term_table(model._formula_lines(), sign, candidates, columns, criterion)
 
 

@@ -39,14 +39,14 @@ def kaplan_meier(
     Errors are the jackknife's if `robust`, and by default if a weight is fractional, as in R.
     `from_hazard` is R's `stype = 2`, and `split_ties` its `ctype = 2`.
     """
-    weights = np.ones(len(rows.stop)) if weights is None else weights
     table = event_table(rows, weights)
     curve, n, d = curve_of(table), table.n_risk, table.n_event
     hazard_drift, hazard_jump = _ratio(d, d, n * n), _ratio(d, 1.0, n)
     if split_ties:
         hazard, hazard_drift, hazard_jump = _fleming_harrington(rows, table)
         curve = replace(curve, cumhaz=np.cumsum(hazard), std_chaz=np.sqrt(np.cumsum(hazard_drift)))
-    if (weights % 1).any() if robust is None else robust:
+    if are_fractional(weights) if robust is None else robust:
+        weights = np.ones(len(rows.stop)) if weights is None else weights
         error = _Jackknife(rows, weights, clusters, table.time).error
         outlived = np.where(n > d, d, 0)
         log_error = error(_ratio(outlived, d, n * (n - d)), _ratio(outlived, 1.0, n - d))
@@ -57,6 +57,11 @@ def kaplan_meier(
     if from_hazard:
         return replace(curve, surv=np.exp(-curve.cumhaz), std_err=curve.std_chaz)
     return curve
+
+
+def are_fractional(weights: Floats | None) -> bool:
+    """Whether some weight is no count of rows, which makes R's errors robust."""
+    return weights is not None and bool((weights != np.floor(weights)).any())
 
 
 def _ratio(events: Floats, numerator: Floats | float, denominator: Floats) -> Floats:

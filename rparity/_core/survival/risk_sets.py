@@ -56,7 +56,8 @@ class EventTable(NamedTuple):
 
 def event_table(rows: FollowUp, weights: Floats | None = None) -> EventTable:
     """The table of these rows, those of weight 0 included."""
-    weights = np.ones(len(rows.stop)) if weights is None else weights
+    if weights is None:
+        return _counted(rows)
     # Row by row from the last time, as in R: fractional weights then leave no remainder there.
     backwards = np.argsort(rows.stop, kind="stable")[::-1]
     time, place = np.unique(rows.stop[backwards], return_inverse=True)
@@ -72,6 +73,15 @@ def event_table(rows: FollowUp, weights: Floats | None = None) -> EventTable:
         moves, changes = moves[order], np.append(changes, -weights[entries])[order]
     n_risk = np.cumsum(changes, dtype=float)[np.searchsorted(-moves, -time, "right") - 1]
     return EventTable(time, n_risk, n_event, n_censor)
+
+
+def _counted(rows: FollowUp) -> EventTable:
+    """Counts are exact in any order, so the times can be sorted without their rows."""
+    time, leaving = np.unique(rows.stop, return_counts=True)
+    n_event = np.diff(np.sort(rows.stop[rows.event > 0]).searchsorted(time, "right"), prepend=0)
+    entered = len(rows.stop) if rows.start is None else np.sort(rows.start).searchsorted(time)
+    n_risk = entered - (np.cumsum(leaving) - leaving)
+    return EventTable(time, n_risk + 0.0, n_event + 0.0, leaving - n_event + 0.0)
 
 
 def tied_steps(events: Ints) -> tuple[Ints, Floats]:

@@ -64,7 +64,9 @@ class CoxPredictor(SurvivalRegression):
         splits_ties = own.options.ties == "efron" if splits_ties is None else splits_ties
         sets = RiskSets(observed.times, observed.strata)
         model = PartialLikelihood(sets, x, observed.weights, splits_ties)
-        return Hazards(model, observed.predictors - (own.mean_offset if offset is None else offset))
+        return Hazards(
+            model, observed.predictors - (own.mean_offset() if offset is None else offset)
+        )
 
     def _no_columns(self) -> Floats:
         return np.empty((self._parameters.inputs.rows, 0))
@@ -133,7 +135,7 @@ class CoxPredictor(SurvivalRegression):
             rows, own = self._about(centre, newdata), self._parameters
             fit, index = row_products(rows.centred, own.beta) + rows.offset, rows.index
             fit, errors = (
-                fit - own.mean_offset,
+                fit - own.mean_offset(),
                 np.sqrt(quadratic_forms(rows.centred, own.variance)),
             )
         else:
@@ -158,7 +160,7 @@ class CoxPredictor(SurvivalRegression):
         if reference == "strata":
             return fit - np.append(self._centres(), np.nan)[self._strata_asked(newdata)], index
         if reference == "zero" and own.means.any():
-            return fit + (own.means @ own.beta - own.mean_offset), index
+            return fit + (own.means @ own.beta - own.mean_offset()), index
         return fit, index
 
     def _centres(self) -> Floats:
@@ -169,7 +171,7 @@ class CoxPredictor(SurvivalRegression):
                 "R saved this model without its strata's means, which the default reference needs. "
                 "Pass reference='sample', or fit it in R with model = TRUE."
             )
-        return own.strata_centres + own.mean_offset
+        return own.strata_centres + own.mean_offset()
 
     def _about(self, reference: str, newdata: Any) -> _Asked:
         """The rows, less the reference."""
@@ -344,7 +346,8 @@ class CoxPredictor(SurvivalRegression):
         if se_fit and len(own.slopes):
             self._required(self._training, "A curve's error, which se_fit=False leaves out,")
         columns = None if se_fit and len(own.slopes) else self._no_columns()
-        splits, offset = False if is_product else splits, own.weighted_offset
+        splits = False if is_product else splits
+        offset = own.mean_offset(weighted=True) if own.offset_means else 0
         hazards = self._hazards("A curve", x=columns, splits_ties=splits, offset=offset)
         baseline = Baseline(observed, hazards, own.variance if se_fit else None, is_product)
         rows, strata = self._curve_rows(newdata)
@@ -391,7 +394,7 @@ class CoxPredictor(SurvivalRegression):
                     "the X matrix is almost certainly not useful. Consider adding newdata."
                 )
             return _Asked(
-                np.zeros((1, len(own.means))), np.array([own.weighted_offset]), None
+                np.zeros((1, len(own.means))), np.array([own.mean_offset(weighted=True)]), None
             ), None
         rows, given = self._asked(newdata), as_data_frame(newdata, "newdata")
         needed = {name for call in special.values() for name in names_in(call)}

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rparity._core.errors import ArgumentError, DataError, FitError, listing, warn
+from rparity._core.errors import ArgumentError, DataError, FitError, listing
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.request import Request
 from rparity._core.regression.checks import refuse_values
@@ -47,8 +47,7 @@ class CoxParameters(Parameters):
     events: int
     naive_variance: Floats | None = None  # if `variance` is the robust one
     robust_score_test: float | None = None
-    mean_offset: float = 0.0  # the centre of the offset in predictions
-    weighted_offset: float = 0.0  # its weighted mean, which is its centre in curves
+    offset_means: tuple[float, float] | None = (0.0, 0.0)  # plain and weighted; R saves none
     subjects: int | None = None  # how many there are, if `id` was given
     strata: tuple[str, ...] = ()
     # For each stratum, the weighted mean of its rows' predictors less the offset. R saves none.
@@ -59,6 +58,15 @@ class CoxParameters(Parameters):
     def beta(self) -> Floats:
         """The coefficients as predictions take them."""
         return np.nan_to_num(self.slopes)
+
+    def mean_offset(self, *, weighted: bool = False) -> float:
+        """The centre of the offset in predictions, or the `weighted` one in curves."""
+        if self.offset_means is None:
+            raise DataError(
+                "R saved this model without the mean of its offset, which this result needs. "
+                "Fit it in R with model = TRUE."
+            )
+        return self.offset_means[weighted]
 
     @property
     def model_variance(self) -> Floats:
@@ -107,10 +115,10 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
     x, codes = matrix_by_rows(frame, design), None if strata is None else strata.values
     means, spreads = _centre(x, weights, kind, options.nocenter if times.event.any() else ())
     model = PartialLikelihood(RiskSets(times, codes), x, weights, options.ties == "efron")
-    mean_offset = 0.0 if frame.offset is None else mean(offset)
-    path = estimate(model, offset - mean_offset, spreads, kind, options, design.names)
+    offset_means = means_of_offset(frame, weights)
+    path = estimate(model, offset - offset_means[0], spreads, kind, options, design.names)
     products = row_products(x, path.last.beta)
-    hazards = Hazards(model, products + (offset - mean_offset))
+    hazards = Hazards(model, products + (offset - offset_means[0]))
     parameters = CoxParameters(
         inputs=Inputs.of(request, frame, design),
         options=options,
@@ -122,8 +130,7 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
         wald_test=0.0,
         iterations=path.iterations,
         events=len(model.sets.event_rows),
-        mean_offset=mean_offset,
-        weighted_offset=float(np.average(offset, weights=weights)),
+        offset_means=offset_means,
         subjects=None if rows.id is None else int(rows.id.max()) + 1,
         strata=() if strata is None else strata.levels,
     )
@@ -136,6 +143,14 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
     by_row = times, weights, products + offset, hazards.expected(), codes, clusters
     observed = CoxObserved(UsedRows.of(frame), *by_row)
     return _with_wald_test(parameters, path.first.beta), observed, Training(frame)
+
+
+def means_of_offset(frame: ModelFrame, weights: Floats) -> tuple[float, float]:
+    """The plain one and the weighted one."""
+    offset = frame.offset
+    return (
+        (0.0, 0.0) if offset is None else (mean(offset), float(np.average(offset, weights=weights)))
+    )
 
 
 def estimate(
@@ -192,18 +207,14 @@ def _robustness(
     rows: Rows, times: FollowUp, weights: Floats, options: Options
 ) -> tuple[bool, Ints | None]:
     """Whether the variance is the robust one, and its clusters."""
-    robust, clusters = options.robust, rows.id if rows.cluster is None else rows.cluster
+    robust, clusters = rows.robustness(options.robust)
     if options.ties == "exact" and (weights != 1).any():
         raise ArgumentError("Case weights are not supported for the exact method.")
-    if robust is None:
-        robust = rows.cluster is not None or rows.has_repeated_events() or bool((weights % 1).any())
-    elif robust and clusters is None and times.start is not None:
-        raise ArgumentError("With start and stop times, robust=True needs cluster= or id=.")
-    elif not robust and rows.cluster is not None:
-        warn("cluster specified with robust=FALSE, cluster ignored")
-    if robust and options.ties == "exact":
+    if options.ties == "exact" and robust:
         raise ArgumentError("A robust variance is not available for the exact method.")
-    return robust, clusters if robust else None
+    if options.robust and clusters is None and times.start is not None:
+        raise ArgumentError("With start and stop times, robust=True needs cluster= or id=.")
+    return robust, clusters
 
 
 def _slopes(path: Path, options: Options, names: list[str], sets: int) -> Floats:

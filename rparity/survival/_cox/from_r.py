@@ -10,9 +10,8 @@ from rparity._core.model.call import Call
 from rparity._core.model.from_r import deparsed
 from rparity._core.rfile.objects import RObject
 from rparity._core.survival.risk_sets import FollowUp
-from rparity._core.values.arithmetic import mean
 from rparity.survival._cox.control import CoxphControl, Options
-from rparity.survival._cox.fit import CoxObserved, CoxParameters, Parts, Training
+from rparity.survival._cox.fit import CoxObserved, CoxParameters, Parts, Training, means_of_offset
 from rparity.survival._from_r import constant, saved_strata, saved_survival, square
 
 
@@ -27,11 +26,14 @@ def cox_from_r(item: RObject) -> tuple[Call, Parts]:
         raise DataError(f"rparity lacks its method for ties, {ties!r}")
     strata, codes = saved_strata(item, saved)
     control = CoxphControl(timefix=item.get("timefix").item() is not False)
-    offset = item.get("offset").numbers() if saved.frame is None else saved.frame.offset
+    weights = item["weights"].numbers() if "weights" in item else np.ones(saved.inputs.rows)
+    offset_means = None if saved.inputs.has_offset else (0.0, 0.0)
     is_robust = "naive.var" in item
     parameters = CoxParameters(
         inputs=saved.inputs,
-        options=Options(ties, constant(call.arguments.get("robust")), control=control),
+        options=Options(
+            ties, constant(call.arguments.get("robust")), control=control, model="model" in item
+        ),
         slopes=item.get("coefficients").numbers(),
         variance=square(item.get("var"), width),
         means=item.get("means").numbers(),
@@ -42,18 +44,18 @@ def cox_from_r(item: RObject) -> tuple[Call, Parts]:
         events=int(item["nevent"].item()),
         naive_variance=square(item["naive.var"], width) if is_robust else None,
         robust_score_test=float(item["rscore"].item()) if is_robust else None,
-        mean_offset=mean(offset) if offset is not None and len(offset) else 0.0,
+        offset_means=means_of_offset(saved.frame, weights) if saved.frame else offset_means,
         subjects=item.get("n.id").item(),
         strata=strata,
         concordance=item["concordance"].numbers()[:7],
     )
     if "y" not in item:
         return call, (parameters, None, None)
-    times, rows = FollowUp.of(item["y"].numbers()), saved.inputs.rows
+    times = FollowUp.of(item["y"].numbers())
     observed = CoxObserved(
         saved.rows,
         times,
-        item["weights"].numbers() if "weights" in item else np.ones(rows),
+        weights,
         item["linear.predictors"].numbers().ravel(),
         times.event - item["residuals"].numbers().ravel(),
         codes,

@@ -5,6 +5,7 @@ risk has left. The mean of x at each step lies on one line, so a time needs only
 """
 
 import functools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -167,23 +168,21 @@ class ExactLikelihood:
         # Going back in time, set k gains the rows from `bounds[k + 1]` to `bounds[k]`.
         self._bounds = (-sets.end[self._rows]).searchsorted(-np.arange(len(sets) + 1))
 
-    def _plans(self) -> "list[tuple[Ints, Ints]]":
+    def _plans(self) -> Iterator[tuple[Ints, Ints]]:
+        """The rows and the plan for each call of the kernel."""
         sets, bounds = self._model.sets, self._bounds
-        if sets.has_late_entries:
-            return []
-        run, closes = np.cumsum(sets.opens), np.append(sets.opens[1:], True)
-        lift = run * (sets.events.max() + 1)
-        deepest = np.maximum.accumulate(sets.events + lift) - lift
-        plan = np.column_stack([bounds[1:], bounds[:-1], closes, deepest, sets.events])
-        return [(self._rows, np.ascontiguousarray(plan[::-1]))]
-
-    def _set_alone(self, place: int) -> tuple[Ints, Ints]:
-        """Where rows leave again, no set can build on another."""
-        sets = self._model.sets
-        run = np.searchsorted(np.cumsum(sets.opens), np.sum(sets.opens[: place + 1]), "right")
-        rows = self._rows[self._bounds[run] : self._bounds[place]]
-        rows, size = rows[sets.first[rows] <= place], sets.events[place]
-        return rows, np.array([[0, len(rows), 1, size, size]])
+        run = np.cumsum(sets.opens)
+        if not sets.has_late_entries:
+            lift, closes = run * (sets.events.max() + 1), np.append(sets.opens[1:], True)
+            deepest = np.maximum.accumulate(sets.events + lift) - lift
+            plan = np.column_stack([bounds[1:], bounds[:-1], closes, deepest, sets.events])
+            yield self._rows, plan[::-1].copy()
+            return
+        # Where rows leave again, no set can build on another.
+        for place, next_run in enumerate(run.searchsorted(run, "right")):
+            rows = self._rows[bounds[next_run] : bounds[place]]
+            rows, size = rows[sets.first[rows] <= place], sets.events[place]
+            yield rows, np.array([[0, len(rows), 1, size, size]])
 
     def value(self, beta: Floats, offset: Floats) -> Value:
         """At these coefficients."""
@@ -193,9 +192,10 @@ class ExactLikelihood:
         state = np.zeros((model.sets.events.max() + 2, len(total)))
 
         def add_up() -> None:
-            for rows, plan in self._plans() or map(self._set_alone, range(len(model.sets))):
-                if not job.stopped:
-                    sum_over_subsets(model.x, eta, rows, plan, state, total, job.signals)
+            for rows, plan in self._plans():
+                sum_over_subsets(model.x, eta, rows, plan, state, total, job.signals)
+                if job.stopped:
+                    return
 
         with Job("coxph", 1, brief=state.size * len(eta) < _BRIEF_WORK) as job:
             job.run(add_up)

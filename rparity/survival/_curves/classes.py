@@ -38,7 +38,9 @@ class Survfit(CurveSet):
     t0: float = 0.0  # where the curves start
     _start_time: float | None = None
     n_id: np.ndarray | None = None  # the number of subjects in each curve, if `id` was given
-    _rows: list[tuple[FollowUp, Floats]] | None = None  # with weights, for Kaplan-Meier curves
+    _rows: list[tuple[FollowUp, Floats | None]] | None = (
+        None  # with weights, for Kaplan-Meier curves
+    )
 
     @property
     def logse(self) -> bool:
@@ -306,16 +308,12 @@ class Survfit(CurveSet):
                 "use the model's own to_lifelines()."
             )
         labels = [None] if self._labels is None else list(self._labels)
-        fitters = {
-            label: KaplanMeierFitter(1 - self.conf_int, label).fit(
-                rows.stop[used],
-                rows.event[used],
-                entry=None if rows.start is None else rows.start[used],
-                weights=weights[used],
-            )
-            for label, (rows, weights) in zip(labels, self._rows, strict=True)
-            for used in [weights > 0]
-        }
+        fitters = {}
+        for label, (rows, weights) in zip(labels, self._rows, strict=True):
+            if weights is not None:  # lifelines refuses a weight of 0
+                rows, weights = rows.take(weights > 0), weights[weights > 0]
+            fitter = KaplanMeierFitter(1 - self.conf_int, label)
+            fitters[label] = fitter.fit(rows.stop, rows.event, entry=rows.start, weights=weights)
         return fitters.get(None, fitters)
 
 

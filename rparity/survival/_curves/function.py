@@ -18,7 +18,7 @@ from rparity._core.regression.checks import require_weight
 from rparity._core.survival.curve import CONF_LOWER, CONF_TYPES, Confidence
 from rparity._core.survival.kaplan_meier import kaplan_meier
 from rparity._core.survival.risk_sets import FollowUp
-from rparity._core.values.arrays import Floats, Ints
+from rparity._core.values.arrays import Ints
 from rparity._core.values.vector import Vector
 from rparity.survival._curves.classes import Survfit
 from rparity.survival._rows import (
@@ -107,9 +107,9 @@ def survfit(
     frame, groups = rows.frame, _groups(rows.frame)
     times = follow_up(frame, "survfit", flag("timefix", timefix))
     warn_if_no_events(frame, times, "the curves stay at 1")
-    counts = np.ones(len(frame)) if frame.weights is None else frame.weights
-    require_weight(counts)
-    is_robust, clusters = _robustness(rows, counts, robust)
+    if frame.weights is not None:
+        require_weight(frame.weights)
+    is_robust, clusters = rows.robustness(None if robust is None else flag("robust", robust))
     if is_robust and stype != ctype:
         warn(
             "As in R, robust limits and a summary's errors are on the wrong scale where stype and "
@@ -117,16 +117,19 @@ def survfit(
             RQuirkWarning,
         )
     members = _members(groups, times, start)
+    weighted = [
+        (times.take(own), None if frame.weights is None else frame.weights[own])
+        for own in members.values()
+    ]
     curves = [
         kaplan_meier(
-            times.take(own),
-            counts[own],
+            *group,
             robust=is_robust,
             clusters=None if clusters is None else clusters[own],
             from_hazard=stype == 2,
             split_ties=ctype == 2,
         )
-        for own in members.values()
+        for group, own in zip(weighted, members.values(), strict=True)
     ]
     in_r = dict(zip(_DEFAULTS, (stype, ctype, conf_type, conf_int, conf_lower), strict=False))
     in_r |= {"se.fit": se_fit, "timefix": timefix, "robust": robust, "start.time": start}
@@ -138,7 +141,7 @@ def survfit(
         _note=frame.missingness_note(),
         _has_errors=flag("se_fit", se_fit),
         _start_time=start,
-        _rows=[(times.take(own), counts[own]) for own in members.values()],
+        _rows=weighted,
         n=np.array([len(own) for own in members.values()]),
         n_id=None if ids is None else np.array([len(set(ids[own])) for own in members.values()]),
         conf_int=confidence.level,
@@ -182,15 +185,6 @@ def _groups(frame: ModelFrame) -> Vector | None:
     if frame.offset is not None:
         warn("Offset term ignored")
     return groups_of(frame, group_labels(frame, "survfit"))
-
-
-def _robustness(rows: Rows, weights: Floats, robust: bool | None) -> tuple[bool, Ints | None]:
-    """Whether errors are the jackknife's, and its clusters."""
-    if robust is None:
-        robust = rows.cluster is not None or rows.has_repeated_events() or bool((weights % 1).any())
-    elif not flag("robust", robust) and rows.cluster is not None:
-        warn("cluster specified with robust=FALSE, cluster ignored")
-    return bool(robust), rows.id if rows.cluster is None else rows.cluster
 
 
 def _members(groups: Vector | None, times: FollowUp, start: float | None) -> dict[str, Ints]:

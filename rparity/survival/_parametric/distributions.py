@@ -7,11 +7,13 @@ import numpy as np
 from scipy import special
 
 from rparity._core.errors import RQuirkWarning, warn
-from rparity._core.values.arrays import Floats
+from rparity._core.regression.fitting.blocks import over_rows
+from rparity._core.values.arrays import Floats, Ints
 
 RIGHT, EXACT, LEFT, BETWEEN = range(4)  # R's codes for the status
 # R's log of a probability that underflows, which decides its path from a bad start.
 _FLOOR = -200.0
+_CACHED_ROWS = 12_000
 
 
 class Density(NamedTuple):
@@ -152,12 +154,12 @@ class Responses:
 
     def __init__(self, low: Floats, high: Floats, status: Floats) -> None:
         self.low, self.high, self.status = low, high, status
-        self._rows = {code: np.flatnonzero(status == code) for code in range(4)}
+        self._codes = [code for code in range(4) if (status == code).any()]
         self.middle = np.where(status == BETWEEN, (low + high) / 2, low)
 
     def as_residuals(self, rows: Derivatives, scale: Floats) -> Derivatives:
         """R's residuals have the wrong sign for an interval's `ds`, and carry it on."""
-        if not len(self._rows[BETWEEN]):
+        if BETWEEN not in self._codes:
             return rows
         warn(
             "As in R, the residuals of interval-censored rows have wrong derivatives by the scale, "
@@ -171,22 +173,30 @@ class Responses:
             dsg=np.where(is_interval, scale * (dsg + dg * (1 + ds)) - dg * (1 - ds), dsg),
         )
 
-    @np.errstate(all="ignore")
     def derivatives(self, law: Law, eta: Floats, scale: Floats) -> Derivatives:
         """Each row's, for its predictor and its scale."""
         found = np.empty((6, len(eta)))
-        for code, rows in self._rows.items():
-            if len(rows):
-                own, sigma = eta[rows], scale[rows]
-                z = (self.low[rows] - own) / sigma
-                if code == EXACT:
-                    parts = _of_times(law, z, sigma)
-                else:
-                    upper = (self.high[rows] - own) / sigma if code == BETWEEN else z
-                    parts = _of_ranges(law, code, z, upper, sigma)
-                for target, part in zip(found, parts, strict=True):
-                    target[rows] = part
+
+        def fill(share: slice) -> None:
+            for start in range(share.start, share.stop, _CACHED_ROWS):
+                status = self.status[start : min(start + _CACHED_ROWS, share.stop)]
+                for code in self._codes:
+                    rows = start + np.flatnonzero(status == code)
+                    parts = self._of_one_kind(law, code, rows, eta[rows], scale[rows])
+                    for target, part in zip(found, parts, strict=True):
+                        target[rows] = part
+
+        over_rows(fill, found.T.shape)
         return Derivatives(*found)
+
+    def _of_one_kind(
+        self, law: Law, code: int, rows: Ints, eta: Floats, sigma: Floats
+    ) -> Derivatives:
+        z = (self.low[rows] - eta) / sigma
+        if code == EXACT:
+            return _of_times(law, z, sigma)
+        upper = (self.high[rows] - eta) / sigma if code == BETWEEN else z
+        return _of_ranges(law, code, z, upper, sigma)
 
 
 def _of_times(law: Law, z: Floats, sigma: Floats) -> Derivatives:
