@@ -30,6 +30,8 @@ PEOPLE = pd.DataFrame(
     }
 )
 GRID = np.arange(1.0, 7).reshape(3, 2).T
+BY_CAR = "Map(rep, split(mtcars$qsec, factor(rownames(mtcars), rownames(mtcars))), 1:2)"
+QSEC = {car: [qsec] * (1 + n % 2) for n, (car, qsec) in enumerate(CARS.qsec.items())}
 BY_CYL = "table(mtcars$cyl, mtcars$am)"
 
 
@@ -79,6 +81,7 @@ EQUAL = [
     ({"p_value": [1, 2], "n": "x"}, 'list(n = "x", p.value = 1:2)'),
     ([[1], [2, 3]], "list(1, 2:3)"),
     ([1, 2], "list(1, 2)"),
+    (QSEC, BY_CAR),
     ("y ~ a+b", "y ~ a + b"),
     (rpart_control(cp=0.2), "rpart.control(cp = 0.2)"),
     (summary(IRIS.iloc[:, 3:]), "summary(iris[4:5])"),
@@ -125,6 +128,8 @@ DIFFERENT = [
     ({"p_value": [1, 3], "n": "x"}, 'list(n = "x", p.value = 1:2)', r"\$p.value differs"),
     ({"n": "x"}, 'list(n = "x", p.value = 1:2)', "only R has 'p.value'"),
     ([[1]], "list(1, 2:3)", "2 parts in R, and 1"),
+    (QSEC | {"Valiant": [1, 1]}, BY_CAR, r"\[\[6\]\] differs"),
+    ({car.upper(): qsec for car, qsec in QSEC.items()}, BY_CAR, "other names"),
     (0, "NULL", "is NULL in R"),
     (None, "3", "Python +NA"),
     ("y ~ a", "y ~ a + b", "is not 'y ~ a' in R"),
@@ -230,6 +235,15 @@ def test_a_live_r_shows_the_row_and_both_values():
 
 def test_the_file_holds_nobodys_row():
     document = json.loads(GOLDEN.read_bytes())
-    kept = json.dumps([document["values"]["people"], document["values"]["people$income"]])
-    for secret in ("Quux", "Plugh", "placebo", "1234.5", "10000000001", "2024-05"):
+    kept = json.dumps([document["values"][key] for key in ("people", "people$income", BY_CAR)])
+    for secret in (
+        "Quux",
+        "Plugh",
+        "placebo",
+        "1234.5",
+        "10000000001",
+        "2024-05",
+        "Mazda",
+        "16.46",
+    ):
         assert secret not in kept

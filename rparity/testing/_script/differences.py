@@ -121,6 +121,12 @@ def _in_list(theirs: Parts, ours: Any, path: str, rules: Rules) -> list[Differen
             raise IncomparableError(f"Python's {type(ours).__name__} has no counterpart in R")
         return [Difference(f"{path} is a list in R, and one value here.", is_of_form=True)]
     names, own = [*map(spelling, theirs.names)], [spelling(name) for name, _ in items]
+    if (
+        theirs.keys
+        and all(own)
+        and (text := _in_labels(theirs.keys, Labels.of_names(own), "names"))
+    ):
+        return [Difference(f"{path} has {text}.")]
     places: Sequence[int] = range(len(items))
     if all(names) and all(own) and names != own:
         if not set(own) <= set(names) or (len(own) != len(names) and not theirs.is_result):

@@ -93,7 +93,8 @@ def _stored_value(value: Value) -> dict[str, Any]:
     if isinstance(value, Parts):
         pairs = zip(value.names, value.parts, strict=True)
         parts = [({"name": name} if name else {}) | _stored_value(part) for name, part in pairs]
-        return {"result" if value.is_result else "list": parts}
+        keys = {"names": _stored_labels(value.keys)} if value.keys else {}
+        return {"result" if value.is_result else "list": parts, **keys}
     columns, axes = [*map(_stored_column, value.columns)], value.axes
     if value.form == "frame":
         columns = [{"name": n} | column for n, column in zip(value.header(), columns, strict=True)]
@@ -121,7 +122,8 @@ def _read_value(entry: dict[str, Any]) -> Value:
         return Other(form, checked(entry[form], str))  # type: ignore[arg-type]
     if form in ("list", "result"):
         names = [checked(part.get("name", ""), str) for part in checked(entry[form], list)]
-        return Parts(names, [*map(_read_value, entry[form])], form == "result")
+        parts = [*map(_read_value, entry[form])]
+        return Parts(names, parts, form == "result", _read_labels(entry.get("names")))
     if form not in ("vector", "array", "table", "frame"):
         raise ValueError(f"{form!r} is no form of a value")
     shape = tuple(map(int, entry[form].split(" x ")))

@@ -72,6 +72,7 @@ class Parts:
     names: list[str]
     parts: list["Value"]
     is_result: bool
+    keys: Labels | None = None  # in place of `names`, for a list so long that they may be people's
 
 
 class Other(NamedTuple):
@@ -145,20 +146,21 @@ def part_path(path: str, name: str, place: int) -> str:
     return f"{path}${name}" if name else f"{path}[[{place + 1}]]"
 
 
-def without_rows(value: Value, path: str) -> Value:
+def without_rows(value: Value, path: str, may_be_a_row: bool = False) -> Value:
     """What a golden file may keep. The path seeds the sums, so that no two can be combined."""
     if isinstance(value, Parts):
+        may_be_a_row |= len(value.parts) > MOST_COLUMNS and not value.is_result
         parts = [
-            without_rows(part, part_path(path, name, place))
+            without_rows(part, part_path(path, name, place), may_be_a_row)
             for place, (name, part) in enumerate(zip(value.names, value.parts, strict=True))
         ]
-        return replace(value, parts=parts)
+        return replace(value, parts=parts, keys=_hidden(value.keys))
     if isinstance(value, Other):
         return value
     axes = [_hidden(axis) for axis in value.axes]
     if value.form == "frame":
         axes[1] = value.axes[1]
-    elif math.prod(value.shape) == 1 and value.columns[0].kind == "numbers":
+    elif math.prod(value.shape) == 1 and value.columns[0].kind == "numbers" and not may_be_a_row:
         return replace(value, axes=axes)  # no sum could hide a single number
     columns = [_summed(column, f"{path} {place}") for place, column in enumerate(value.columns)]
     return replace(value, columns=columns, axes=axes, rough=rough_digests(value.columns))
@@ -230,6 +232,8 @@ def _list(item: RObject) -> Value:
             return _array(RObject("character", [part.item() for part in item], names))
         if types and types <= {"logical", "integer", "double"}:
             return _array(RObject("double", np.hstack([p.numbers().ravel() for p in item]), names))
+    if not is_result and is_named and len(item) > MOST_COLUMNS:
+        return Parts([""] * len(item), [*map(value_of, item)], False, Labels.of_names(item.names))
     return Parts([name for name, _ in item.items()], [*map(value_of, item)], is_result)
 
 
