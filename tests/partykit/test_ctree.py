@@ -144,7 +144,7 @@ def test_several_responses_give_a_dict():
 @pytest.mark.filterwarnings("ignore::rparity.RWarning")
 @pytest.mark.parametrize("pargs", [None, {"abseps": 1e-5, "maxpts": 5000}], ids=["usual", "close"])
 def test_integrated_p_values_have_rs_digits(golden, pargs):
-    set_seed(1)
+    set_seed(7)
     tree = ctree("several ~ smooth + few + many", COMPLETE, teststat="max", stump=True, pargs=pargs)
     tests = numbers("tests", "sctest.constparty(m, 1)", tree.sctest, absolute=1e-12)
     golden(tree, tests, next_draw(tree._call))

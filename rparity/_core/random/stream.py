@@ -161,9 +161,10 @@ class Draws:
 
     start: Position = field(default_factory=lambda: current_stream().position)
     end: Position | None = None
+    unsaved: bool = False  # whether it drew from `lent_unsaved`, which leaves the stream in place
 
     def __bool__(self) -> bool:
-        return self.end not in (None, self.start)
+        return self.unsaved or self.end not in (None, self.start)
 
 
 @contextlib.contextmanager
@@ -181,6 +182,7 @@ def held_stream() -> Iterator[Draws]:
             yield draws
         finally:
             _private.reset(token)
+            draws.unsaved = inner.unsaved != outer.unsaved and any(inner.unsaved.values())
             outer.unsaved = inner.unsaved
             outer._start, outer._draws, draws.end = inner._start, inner._draws, inner.position
 
