@@ -10,11 +10,11 @@ from rparity._core.values.arrays import Bools, Floats, Ints
 
 
 @lean_kernel
-def add_rows(bins: Floats, places: Ints, weights: Floats, x: Floats) -> None:
-    """Add each row of `x`, times its weight, to its bin. A place of -1 is none."""
+def add_rows(bins: Floats, first: int, places: Ints, weights: Floats, x: Floats) -> None:
+    """Add each row of `x`, times its weight, to its bin, if that is among those from `first`."""
     for row in range(len(places)):
-        place, weight = places[row], weights[row]
-        if place >= 0:
+        place, weight = places[row] - first, weights[row]
+        if 0 <= place < len(bins):
             for column in range(x.shape[1]):
                 bins[place, column] += weight * x[row, column]
 

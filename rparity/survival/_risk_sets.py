@@ -3,6 +3,8 @@
 After one sort, each takes one pass, whatever the ties, strata and start times.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from rparity._core.survival.risk_sets import FollowUp
@@ -59,15 +61,27 @@ class RiskSets:
         self.has_late_entries = bool(enters_late.any())
         self._before = np.where(enters_late, self.first - 1, -1) if self.has_late_entries else None
 
-    def at_risk(self, weights: Floats, x: Floats | None = None) -> Floats:
-        """For each set, the sum of its rows' weights, or of their weighted rows of `x`."""
-        values = np.ones((len(weights), 1)) if x is None else x
-        sums = np.zeros((len(self), values.shape[1]))
-        add_rows(sums, self._last, np.require(weights, requirements="CW"), values)
-        if self._before is not None:
-            add_rows(sums, self._before, -weights, values)
-        accumulate(sums, self.opens, True)
-        return sums[:, 0] if x is None else sums
+    def at_risk(self, weights: Floats) -> Floats:
+        """For each set, the sum of its rows' weights."""
+        ((_, sums),) = self.sums_at_risk(weights, np.ones((len(weights), 1)), 1)
+        return sums[:, 0]
+
+    def sums_at_risk(
+        self, weights: Floats, x: Floats, parts: int
+    ) -> Iterator[tuple[slice, Floats]]:
+        """For each set, the sum of its weighted rows of `x`: in so many parts, from the last."""
+        weights, carried = np.require(weights, requirements="CW"), np.zeros(x.shape[1])
+        for part in reversed(range(parts)):
+            own = slice(len(self) * part // parts, len(self) * (part + 1) // parts)
+            sums = np.zeros((own.stop - own.start, x.shape[1]))
+            add_rows(sums, own.start, self._last, weights, x)
+            if self._before is not None:
+                add_rows(sums, own.start, self._before, -weights, x)
+            sums[-1:] += carried
+            accumulate(sums, self.opens[own], True)
+            if len(sums):
+                carried = np.where(self.opens[own.start], 0, sums[0])
+            yield own, sums
 
     def of_events(self, values: Floats) -> Floats:
         """For each set, the sum of a value by row over its events."""

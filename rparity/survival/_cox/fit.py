@@ -233,15 +233,16 @@ def _with_robust_errors(
 ) -> CoxParameters:
     """Lin and Wei (1989), "The robust inference for the Cox proportional hazards model"."""
 
-    def moments(hazards: Hazards, factor: Floats | None) -> tuple[Floats, Floats]:
-        scores = summed_by_group(hazards.scores() * hazards.model.weights[:, None], clusters)
-        scores = scores if factor is None else scores @ factor
+    def moments(hazards: Hazards) -> tuple[Floats, Floats]:
+        scores = hazards.scores()
+        scores *= hazards.model.weights[:, None]
+        scores = summed_by_group(scores, clusters)
         return scores.sum(axis=0), scores.T @ scores
 
-    total, products = moments(at_start, None)
+    total, products = moments(at_start)
     test = Inverse(products, parameters.options.control.toler_chol).quadratic_form(total)
     naive = parameters.variance
-    robust = moments(at_end, naive)[1]
+    robust = naive @ moments(at_end)[1] @ naive
     return replace(parameters, variance=robust, naive_variance=naive, robust_score_test=test)
 
 

@@ -4,7 +4,6 @@ Efron's method splits a time's m events into m steps, at the j-th of which the s
 risk has left. The mean of x at each step lies on one line, so a time needs only two rows of means.
 """
 
-import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,6 +19,8 @@ from rparity.survival._risk_sets import RiskSets
 # Information that is a smaller share of the two sums whose difference it is, is their rounding.
 _ROUNDING = 1e-13
 _BRIEF_WORK = 1e7
+_PARTS = 5  # in which the sets' means are made, if every row has a set of its own
+_COLUMN_PARTS = 16  # in which the scores are made
 
 
 class Value(NamedTuple):
@@ -33,6 +34,15 @@ class Value(NamedTuple):
     def is_finite(self) -> bool:
         """Whether nothing overflowed."""
         return all(np.isfinite(part).all() for part in self)
+
+
+class _Lines(NamedTuple):
+    """Some sets' means of x over their steps, and the direction in which those of ties move."""
+
+    sets: slice
+    ties: slice
+    means: Floats
+    directions: Floats
 
 
 class PartialLikelihood:
@@ -59,8 +69,8 @@ class PartialLikelihood:
     def value(self, beta: Floats, offset: Floats) -> Value:
         """At these coefficients."""
         hazards = Hazards(self, row_products(self.x, beta) + offset)
-        score = self.observed - self.event_weight @ hazards.means
-        return Value(hazards.loglik(), score, hazards.information())
+        expected, information = hazards.moments()
+        return Value(hazards.loglik(), self.observed - expected, information)
 
 
 class Hazards:
@@ -87,25 +97,20 @@ class Hazards:
         of_ties = d[model.tied] @ model.mean_of_steps(np.log(self._boost))
         return float(model.signed @ self._eta - d @ np.log(self.total) + of_ties)
 
-    @functools.cached_property
-    def _lines(self) -> tuple[Floats, Floats]:
-        """Each time's mean of x over its steps, and for a tie the direction in which it moves."""
-        model, tied = self.model, self.model.tied
-        means = self.sets.at_risk(self._risk, model.x)
-        means /= self.total[:, None]
-        directions = np.zeros((len(tied), model.x.shape[1]))
-        if len(tied):
-            shares = self._risk / np.append(self.total[tied], 1)[model.tied_place]
-            add_rows(directions, model.tied_place, shares, model.x)
-            for column, moving in zip(means.T, directions.T, strict=True):
-                moving -= self._dying * column[tied]
-                column[tied] -= self._shift * moving
-        return means, directions
-
-    @property
-    def means(self) -> Floats:
-        """For each set, the mean of x that its events are held against."""
-        return self._lines[0]
+    def _lines(self, x: Floats, parts: int = 1) -> Iterator[_Lines]:
+        """For some columns. In several parts, the means take little room beside the rows."""
+        model = self.model
+        shares = self._risk / np.append(self.total[model.tied], 1)[model.tied_place]
+        for sets, means in self.sets.sums_at_risk(self._risk, x, parts):
+            means /= self.total[sets, None]
+            ties = slice(*model.tied.searchsorted([sets.start, sets.stop]).tolist())
+            tied = model.tied[ties] - sets.start
+            directions = np.zeros((len(tied), x.shape[1]))
+            if len(tied):
+                add_rows(directions, ties.start, model.tied_place, shares, x)
+                directions -= self._dying[ties, None] * means[tied]
+                means[tied] -= self._shift[ties, None] * directions
+            yield _Lines(sets, ties, means, directions)
 
     def expected(self, factors: Floats | None = None) -> Floats:
         """Each row's cumulative hazard; each set's part is multiplied by its one of `factors`."""
@@ -115,17 +120,25 @@ class Hazards:
         hazard = self.sets.while_at_risk(step) - np.append(missed, 0)[self.model.tied_place]
         return self.relative_risk * hazard
 
-    def information(self, factors: Floats | None = None) -> Floats:
-        """Minus the second derivative, with each set's part multiplied likewise."""
-        model, (means, directions) = self.model, self._lines
+    def moments(self, factors: Floats | None = None) -> tuple[Floats, Floats]:
+        """The events' expected sum of x, and the information, with `factors` likewise."""
+        model, x = self.model, self.model.x
         d = model.event_weight if factors is None else model.event_weight * factors
-        squares = weighted_products(model.x, model.weights * self.expected(factors))
+        squares = weighted_products(x, model.weights * self.expected(factors))
         spread = d[model.tied] * model.mean_of_steps(self._lag**2)
-        found = squares - weighted_products(means, d) - weighted_products(directions, spread)
+        total, found = np.zeros(len(squares)), squares.copy()
+        for sets, ties, means, directions in self._lines(x, 1 + _PARTS * len(d) // len(x)):
+            total += d[sets] @ means
+            found -= weighted_products(means, d[sets])
+            found -= weighted_products(directions, spread[ties])
         if factors is None:
             is_noise = np.abs(found.diagonal()) < _ROUNDING * squares.diagonal()
             found[is_noise], found[:, is_noise] = 0, 0
-        return found
+        return total, found
+
+    def information(self, factors: Floats | None = None) -> Floats:
+        """Minus the second derivative of the log-likelihood, with `factors` likewise."""
+        return self.moments(factors)[1]
 
     def step_variance(self) -> Floats:
         """That of each `step`, if the coefficients were known."""
@@ -135,26 +148,37 @@ class Hazards:
 
     def step_gradient(self) -> Floats:
         """How fast each `step` falls with the coefficients."""
-        (means, directions), model = self._lines, self.model
-        gradient = self.step[:, None] * means
-        tilt = self._tied_step * model.mean_of_steps(self._boost * self._lag)
-        gradient[model.tied] += tilt[:, None] * directions
+        return self._gradient(next(self._lines(self.model.x)))
+
+    def _gradient(self, lines: _Lines) -> Floats:
+        gradient = self.step[:, None] * lines.means
+        tilt = self._tied_step * self.model.mean_of_steps(self._boost * self._lag)
+        gradient[self.model.tied] += tilt[:, None] * lines.directions
         return gradient
 
     def schoenfeld(self) -> Floats:
         """For each of `sets.event_rows`, its x less its set's mean."""
-        return self.model.x[self.sets.event_rows] - self.means[self.sets.event_set]
+        x = self.model.x
+        return x[self.sets.event_rows] - next(self._lines(x)).means[self.sets.event_set]
 
     def scores(self) -> Floats:
         """Each row's share of the score, without its weight."""
-        (means, directions), model = self._lines, self.model
+        x, expected = self.model.x, self.expected()
+        found, step = np.empty(x.shape), 1 + x.shape[1] // _COLUMN_PARTS
+        for first in range(0, x.shape[1], step):
+            columns = slice(first, first + step)
+            found[:, columns] = self._scores_of(x[:, columns].copy(), expected)
+        return found
+
+    def _scores_of(self, x: Floats, expected: Floats) -> Floats:
+        model, sets, lines = self.model, self.sets, next(self._lines(x))
         tilt = model.mean_of_steps(model.gone * self._boost * self._lag)
-        missed = self._shift[:, None] * means[model.tied] + tilt[:, None] * directions
-        found, in_tie = self.sets.while_at_risk(self.step_gradient()), model.tied_place >= 0
+        missed = self._shift[:, None] * lines.means[model.tied] + tilt[:, None] * lines.directions
+        found, in_tie = sets.while_at_risk(self._gradient(lines)), model.tied_place >= 0
         found[in_tie] -= (self._tied_step[:, None] * missed)[model.tied_place[in_tie]]
         found *= self.relative_risk[:, None]
-        found -= self.expected()[:, None] * model.x
-        found[self.sets.event_rows] += self.schoenfeld()
+        found -= expected[:, None] * x
+        found[sets.event_rows] += x[sets.event_rows] - lines.means[sets.event_set]
         return found
 
 

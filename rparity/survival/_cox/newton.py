@@ -76,15 +76,14 @@ class Newton:
             may_end = is_sound and (self._kind == "right" or not failures)
             if may_end and abs(1 - np.divide(best.loglik, trial.loglik)) <= self._control.eps:
                 return Path(first, trial, iteration, True)
-            if self._kind == "exact" and iteration == most:
-                last = best._replace(variance=trial.variance) if most > 1 else trial
-                return Path(first, last, most, False)
+            if self._kind == "exact" and iteration == most > 1:
+                break
             if is_sound and trial.loglik >= best.loglik:
                 best, step, failures = trial, trial.step, 0
             else:
                 failures += 1
                 step = step / (2 if self._kind == "exact" else failures + 1)
-        if self._kind == "right" and most > 1:  # R then inverts the diagonal alone
+        if self._kind != "counting" and most > 1:  # R then inverts the diagonal alone
             best = best._replace(
                 variance=np.diag(np.where(best.diagonal > 0, 1 / best.diagonal, 0))
             )
@@ -97,7 +96,7 @@ class Newton:
             return
         if not path.converged:
             warn("Ran out of iterations and did not converge")
-            if self._kind == "right":
+            if self._kind != "counting":
                 warn(
                     "As in R, the standard errors of a fit that ran out of iterations ignore all "
                     "correlations, and are too small. Raise iter_max.",

@@ -10,7 +10,6 @@ from rparity.survival._algebra import Inverse, weighted_products
 from rparity.survival._parametric.distributions import Derivatives, Law, Responses
 
 _LARGEST_FALL = 1.1  # of a log scale, in a step that has failed once
-_SHRINKINGS = 5
 
 
 class Limits(NamedTuple):
@@ -104,8 +103,8 @@ class Likelihood:
         if not limits.iterations:
             return Maximum(point, best, self._information(rows, limits).matrix, 0, False)
         trial = point + self._step(rows, limits)
-        found = self._loglik(rows := self.by_row(trial))
         for iteration in range(1, limits.iterations + 1):
+            found = self._loglik(rows := self.by_row(trial))
             change = min(abs(best - found), abs(1 - np.divide(best, found)))
             if not failures and change <= limits.change:
                 variance = self._information(rows, limits).matrix
@@ -113,14 +112,11 @@ class Likelihood:
             if found >= best:
                 point, best, failures = trial, found, 0
                 trial = point + self._step(rows, limits)
-                found = self._loglik(rows := self.by_row(trial))
-                continue
-            for _ in range(_SHRINKINGS):
-                if found < best:
-                    trial, failures = self._shrunken(point, trial, not failures), failures + 1
-                    found = self._loglik(rows := self.by_row(trial))
+            else:
+                trial, failures = self._shrunken(point, trial, not failures), failures + 1
+        rows = self.by_row(trial)
         variance = self._information(rows, limits).matrix
-        return Maximum(trial, found, variance, limits.iterations, False)
+        return Maximum(trial, best, variance, limits.iterations, False)  # as R pairs them
 
     def _shrunken(self, point: Floats, trial: Floats, is_first: bool) -> Floats:
         shorter, width = (trial + 2 * point) / 3, self.x.shape[1]
