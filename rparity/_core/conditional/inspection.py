@@ -145,7 +145,8 @@ class ConditionalTree(FittedTree):
             terminal_panel: R's name for what the leaves show: "node_barplot", "node_boxplot",
                 "node_hist", "node_density", "node_surv" or "node_terminal".
             tp_args: For those plots, the colours `col` and `fill`, the ranges `xscale` and
-                `yscale` of the response, and the `ymax` of bars or of a density.
+                `yscale` of the response, the `ymax` of bars or of a density, and `id`, whether
+                their titles have the nodes' numbers.
             drop_terminal: Whether all leaves stand in the bottom row.
             tnex: The height of a leaf's plot, relative to the default of 2.
             ax: Where to draw; by default in a new figure of a size that fits.
@@ -164,7 +165,7 @@ class ConditionalTree(FittedTree):
         style = leaf_style(terminal_panel, tp_args, tnex)
         simple = style.panel == "node_terminal" if terminal_panel else wants_text_leaves(type)
         shown = [
-            Shown(self._name(position), node.parent, self._caption(position, simple))
+            Shown(self._name(position), node.parent, self._caption(position, simple, style.id))
             for position, node in enumerate(self._nodes)
         ]
         picture = Picture(shown, tuple(outcome.name for outcome in self._outcomes))
@@ -212,14 +213,15 @@ class ConditionalTree(FittedTree):
         meets = np.flatnonzero(split.present & (split.child_of_level == child))
         return Condition(variable, "in", math.nan, tuple(variable.type.levels[k] for k in meets))
 
-    def _caption(self, position: int, simple: bool) -> Caption:
+    def _caption(self, position: int, simple: bool, numbered: bool) -> Caption:
         node, edge = self._nodes[position], self._edge_label(position) if position else ""
         if node.children:
             name = self._parameters.inputs[node.splits[0].variable].name
             return Caption(edge, (name, *_p_value_lines(self._p_value(position))))
         if simple:
             return Caption(edge, self._leaf_lines(position))
-        title = f"Node {self._name(position)} (n = {rounded_text(self._weight(position), 3)})"
+        size = f"n = {rounded_text(self._weight(position), 3)}"
+        title = f"Node {self._name(position)} ({size})" if numbered else size
         return Caption(edge, (), title, tuple(o.panel(position) for o in self._outcomes))
 
     def _edge_label(self, node: int) -> str:

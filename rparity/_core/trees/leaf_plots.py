@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_hex
+from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from rparity._core.arguments import choice, number, refuse_unknown
+from rparity._core.arguments import choice, flag, number, refuse_unknown
 from rparity._core.errors import ArgumentError
 from rparity._core.trees.canvas import FONT_SIZE, INK, Canvas, Label, wrapped
 from rparity._core.trees.picture import Bars, BoxPlot, Curve, Panel
+from rparity._core.trees.styles import colour
 from rparity._core.values.format import format_number
 
 _TICK_FONT = 0.8 * FONT_SIZE
@@ -30,6 +31,7 @@ class LeafStyle(NamedTuple):
     scale: tuple[float, float] | None = None  # the range of a numeric response or of the time
     ymax: float | None = None  # of bars or of a density
     height: float = _FRAME_HEIGHT
+    id: bool = True  # whether a leaf's title has its number
 
     def fills(self, *defaults: str) -> list[str]:
         """As many colours as there are defaults."""
@@ -41,21 +43,19 @@ def leaf_style(panel: Any, arguments: Mapping[str, Any] | None, tnex: Any) -> Le
     if not isinstance(arguments, Mapping | None):
         raise ArgumentError(f"tp_args must be a dict, not {arguments!r}.")
     given = dict(arguments or {})
-    refuse_unknown("tp_args", given, ("col", "fill", "xscale", "yscale", "ymax"))
-    col, fill = given.get("col", INK), given.get("fill", ())
-    fill = [fill] if isinstance(fill, str) else list(fill)
-    if faulty := [colour for colour in [col, *fill] if not is_color_like(colour)]:
-        raise ArgumentError(f"tp_args has {faulty[0]!r}, which matplotlib knows as no colour.")
-    ends = [number("A scale", end) for end in given.get("yscale", given.get("xscale", ()))]
+    refuse_unknown("tp_args", given, ("col", "fill", "xscale", "yscale", "ymax", "id"))
+    fills, scale = given.get("fill", ()), given.get("yscale", given.get("xscale", ()))
+    ends = [number("A scale", end) for end in np.atleast_1d(scale).tolist()]
     if ends and not (len(ends) == 2 and -np.inf < ends[0] < ends[1] < np.inf):
         raise ArgumentError(f"A scale must be a low and a high number, not {ends}.")
     return LeafStyle(
         None if panel is None else choice("terminal_panel", panel, [*_PLOTS, "node_terminal"]),
-        to_hex(col),
-        tuple(map(to_hex, fill)),
+        colour("col", given.get("col", INK)),
+        tuple(colour("fill", fill) for fill in np.atleast_1d(fills).tolist()),
         (ends[0], ends[1]) if ends else None,
         number("ymax", given["ymax"], 1e-300, 1e300) if "ymax" in given else None,
         _FRAME_HEIGHT * number("tnex", tnex, 0.5, 20) / 2,
+        flag("id", given.get("id", True)),
     )
 
 

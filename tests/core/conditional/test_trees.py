@@ -87,11 +87,12 @@ def test_plots_name_splits_and_leaves(ctree, response, kind):
 @pytest.mark.parametrize("panel", ["node_hist", "node_density", "node_barplot", "node_boxplot"])
 def test_other_panels_take_colours(ctree, panel):
     tree = ctree("mpg ~ wt", datasets.mtcars())
-    style = {"col": "#0000ff", "fill": "#0000ff"}
+    style = {"col": "blue1", "fill": "blue", "id": False}
     ax = tree.plot(terminal_panel=panel, tp_args=style, main="Cars", drop_terminal=False, tnex=1)
     colours = [line.get_color() for line in ax.lines] + [to_hex(p.get_fc()) for p in ax.patches]
     assert colours.count("#0000ff") >= tree.width()
     assert ax.get_title() == "Cars"
+    assert not any("Node" in text.get_text() for text in ax.texts)
     with pytest.raises(ArgumentError, match="needs a censored response"):
         tree.plot(terminal_panel="node_surv")
 
