@@ -257,18 +257,19 @@ def meatCL(
     default = {None: "HC1" if x.engine == "lm" else "HC0", "HC": "HC0"}
     kind = choice("type", default.get(type, type), robust.HC_TYPES[:4])
     (rows, width), clusterings = scores.shape, _clusterings(x, cluster, len(scores))
-    cadjust, multi0, total = flag("cadjust", cadjust), flag("multi0", multi0), 0.0
+    cadjust, multi0 = flag("cadjust", cadjust), flag("multi0", multi0)
+    total = np.zeros((width, width))
     # Cameron, Gelbach and Miller (2011): crossings of clusterings are included and excluded.
     for size in range(1, len(clusterings) + 1):
         for crossed in itertools.combinations(clusterings, size):
             if multi0 and size == len(clusterings):
-                plain = (np.arange(rows), rows) if size > 1 else _crossing(crossed)
-                share = _clustered_products(x, scores, *plain, kind, cadjust=False)
+                codes, count = (np.arange(rows), rows) if size > 1 else _crossing(crossed)
+                share = _clustered_products(x, scores, codes, count, kind, cadjust=False)
             else:
                 share = _clustered_products(x, scores, *_crossing(crossed), kind, cadjust)
                 share *= np.divide(rows - 1, rows - width) if kind == "HC1" else 1
-            total = total + (share if size % 2 else -share)
-    return _labelled(x, np.divide(total, rows))
+            total += share if size % 2 else -share
+    return _labelled(x, total / rows)
 
 
 def _clusterings(model: Regression, cluster: Any, rows: int) -> list[Vector]:

@@ -57,9 +57,12 @@ REFUSALS = {
         **dict.fromkeys(["j48", "coxph", "clogit", "survreg"], "missing in every row"),
         "id3": "factors only",
         "randomForest": "no missing values",
+        **dict.fromkeys(["lm", "glm", "glm_nb", "polr", "multinom"], "missing in every row"),
     },
     "one row": dict.fromkeys(["cforest", "partykit_cforest"], "fraction")
-    | {"randomForest": "two classes", "survreg": "times are equal"},
+    | {"randomForest": "two classes", "survreg": "times are equal"}
+    | dict.fromkeys(["lm", "glm", "glm_nb"], "2 or more levels")
+    | {"multinom": "two or more classes"},
 }
 
 
@@ -104,6 +107,8 @@ def test_other_forms_of_the_same_data_give_the_same_model(engine, form):
     if engine == "randomForest":  # which takes the codes of strings for numbers
         texts = as_data_frame(data).select_dtypes(exclude=["category", "number"]).columns
         plain = plain.astype(dict.fromkeys(texts.drop("Age", errors="ignore"), str))
+    if engine == "polr" and form.startswith("polars"):  # whose Categorical has no order
+        plain = plain.astype({"y": str})
     assert predicted.to_numpy().tolist() == fitted(engine, plain).predict(plain).to_numpy().tolist()
     assert predicted.index.equals(getattr(data, "index", plain.index))
 

@@ -31,7 +31,11 @@ def texts(predicted):
 def assert_answers(model, expected, *, has_rows=True):
     assert str(model) == expected["print"]
     with seeded(1):
-        assert texts(model.predict(passengers())) == expected["new"]
+        new = model.predict(passengers())
+        if model.engine in ("lm", "glm"):  # whose last bit was the BLAS's, and so the machine's
+            np.testing.assert_allclose(new, np.array(expected["new"], float).ravel(), rtol=1e-13)
+        else:
+            assert texts(new) == expected["new"]
         if has_rows:
             assert texts(model.predict()) == expected["fitted"]
     if has_rows and expected["to_r"]:

@@ -175,7 +175,8 @@ def glance_coxph(x: Any) -> pd.DataFrame:
     """The four tests of all terms, and the concordance."""
     if not len(x.coefficients):
         raise DataError("A Cox model without terms has no tests to glance at.")
-    summary, tests = x.summary(), {}
+    summary = x.summary()
+    tests: dict[str, float] = {}
     names = {"log": "logtest", "sc": "sctest", "wald": "waldtest", "robust": "robscore"}
     for short, name in names.items():
         test = getattr(summary, name, None)

@@ -27,7 +27,7 @@ _ERROR_ESTIMATES = {
     "dispersion": "estimated dispersion",
     "deviance": "deviance",
 }
-_TESTS = {"glm": ("LR", "Wald", "F"), "glm_nb": ("LR", "Wald", "F")}
+_TESTS: dict[str, tuple[str, ...]] = {"glm": ("LR", "Wald", "F"), "glm_nb": ("LR", "Wald", "F")}
 _TESTS |= dict.fromkeys(("coxph", "clogit", "survreg"), ("LR", "Wald"))
 _TESTS |= dict.fromkeys(("multinom", "polr"), ("LR",))
 
@@ -189,7 +189,7 @@ def _ratio_table(model: Regression, kind: str) -> tables.Anova:
     dispersion = model._fit.dispersion if isinstance(model, LinearModel) else 1
     statistics = [None if gain is None else ratio(gain, dispersion) for gain in gains]
     columns = {"LR Chisq": statistics, "Df": dfs, "Pr(>Chisq)": chi_squared_column(statistics, dfs)}
-    return tables.Anova(heading, labels, columns)  # type: ignore[arg-type]
+    return tables.Anova(heading, labels, columns)
 
 
 def _wald_table(model: Regression, heading: str, gains: list[_Gain], as_f: bool) -> tables.Anova:
@@ -227,4 +227,4 @@ def _variance_table(
     labels, dfs, sums = zip(*gains, _Gain("Residuals", rest, squares), strict=True)
     ratios = [ratio(g.value or 0, g.df * squares / rest) if g.df else None for g in gains] + [None]
     columns = {"Sum Sq": sums, "Df": dfs, name: ratios, "Pr(>F)": f_column(ratios, dfs, rest)}
-    return tables.Anova(heading, labels, columns)  # type: ignore[arg-type]
+    return tables.Anova(heading, labels, columns)

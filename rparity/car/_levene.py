@@ -82,7 +82,7 @@ def _split(values: Floats, codes: Ints) -> list[Floats]:
 def _centre(center: Any, trim: float | None) -> tuple[str, Callable[[Floats], float]]:
     name = "" if callable(center) else choice("center", center, ("median", "mean"))
     if trim is None:
-        known = {"median": np.median, "mean": mean}
+        known: dict[str, Any] = {"median": np.median, "mean": mean}
         return name or getattr(center, "__name__", "center"), known.get(name, center)
     if name != "mean":
         raise ArgumentError("trim goes with center='mean'.")

@@ -14,7 +14,11 @@ from rparity._core.values.vector import Vector
 
 _PASSED_ON = {"coxph": ("ties",), "survreg": ("dist",), "multinom": (), "polr": ()}
 # The defaults of those that are not passed on, and that change what the likelihood is.
-_LOST = {"multinom": {"decay": 0}, "polr": {"method": "logistic"}, "survreg": {"scale": 0}}
+_LOST: dict[str, dict[str, Any]] = {
+    "multinom": {"decay": 0},
+    "polr": {"method": "logistic"},
+    "survreg": {"scale": 0},
+}
 
 
 class Refit(NamedTuple):

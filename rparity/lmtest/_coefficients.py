@@ -37,7 +37,8 @@ class CoefTest(Printout):
     __iter__ = None  # `__getitem__` does not make it a sequence
 
     def _text(self) -> str:
-        cells = np.where(self.table.iloc[:, :1].isna(), None, self.table)  # type: ignore[call-overload]
+        cells = self.table.to_numpy(object)
+        cells[self.table["Estimate"].isna()] = None
         columns = dict(zip(self.table.columns, cells.T.tolist(), strict=True))
         lines = coefficient_lines(list(self.table.index), columns, _DIGITS)
         return "\n".join(["", f"{self.method}:", "", *lines, ""])

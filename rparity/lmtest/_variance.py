@@ -65,7 +65,7 @@ def bptest(
     if frame.offset is not None:
         warn("As in R, bptest ignores the offset.", RQuirkWarning)
     weights = model._fit.response.weights
-    rows = np.count_nonzero(weights)
+    rows = int(np.count_nonzero(weights))
     squares = _fitted(x, frame.response.values.ravel(), weights).residuals ** 2
     variance = weights @ squares / rows
     auxiliary = _fitted(z, squares - variance, weights)

@@ -152,8 +152,8 @@ class Multinom(ClassRegression):
             require_same_count(self, models[-1], f"{sign} {term.label}")
         values = [None if other.edf == self.edf else other.AIC() for other in models[1:]]
         labels = ["<none>", *("+" * (sign == "+") + term.label for term in candidates)]
-        columns = {"Df": [model.edf for model in models], "AIC": [self.AIC(), *values]}
-        return PlainAnova("", labels, columns)
+        edfs = [model.edf for model in models]
+        return PlainAnova("", labels, {"Df": edfs, "AIC": [self.AIC(), *values]})
 
     def _shaped(self, values: Floats) -> ByClass:
         """One value for each of `_estimates`, in the shape of `coef`."""

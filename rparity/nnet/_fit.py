@@ -78,8 +78,8 @@ def fit_multinom(request: Request, options: Options) -> Parts:
     with Job("multinom", options.maxit, brief=len(shares(x.shape)) == 1) as job:
         loss: Objective
         if is_small(*x.shape):
-            by_row = x.dense(), observed.T, weights, frame.offset
-            loss = OrderedLoss(*by_row, options.decay, is_logistic)
+            given = x.dense(), observed.T, weights, frame.offset
+            loss = OrderedLoss(*given, options.decay, is_logistic)
         else:
             pulls = np.empty((others, len(frame)))
             rows = _kernels.Rows(x.slots.addresses, observed, weights, offset, pulls, is_logistic)

@@ -41,7 +41,8 @@ def multinom_from_r(item: RObject) -> Loaded:
         rows_with_weight=int(np.count_nonzero(weights)),
     )
     observed = _observed(item, saved, weights) if len(weights) and "residuals" in item else None
-    return saved.call, parameters, observed, saved.frame and ClassTraining(saved.frame)
+    training = None if saved.frame is None else ClassTraining(saved.frame)
+    return saved.call, parameters, observed, training
 
 
 def _decay(item: RObject) -> float:

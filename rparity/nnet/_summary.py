@@ -1,6 +1,7 @@
 """What R prints for a multinomial model and for its summary."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -8,7 +9,9 @@ from rparity._core.regression.tables import correlation_lines, number_lines
 from rparity._core.results import Components, Printout
 from rparity._core.values.format import format_number
 
-ByClass = pd.DataFrame | pd.Series  # a row for each class but the first, unless there are two
+ByClass: TypeAlias = (
+    pd.DataFrame | pd.Series
+)  # a row for each class but the first, unless there are two
 
 
 @dataclass(frozen=True, eq=False, repr=False)

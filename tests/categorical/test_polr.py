@@ -55,6 +55,11 @@ def test_an_empty_class_is_named():
         assert len(polr("grade ~ smooth", data).zeta) == 3
 
 
+def test_the_order_of_a_text_response_is_shown():
+    with pytest.warns(RWarning, match="by the alphabet: 'A', 'B', 'C'"):
+        polr("grade ~ smooth", DATA.astype({"grade": str}))
+
+
 @pytest.mark.filterwarnings("ignore::rparity.RWarning")
 @pytest.mark.parametrize(
     ("formula", "arguments", "error", "message"),

@@ -269,5 +269,5 @@ def likeliest(probabilities: Floats) -> Ints:
     takes_over, is_tie = places > 0, places > 1
     if ties := int(is_tie.sum()):
         takes_over[is_tie] = places[is_tie] * current_stream().uniforms(ties) < 1
-    chosen = (takes_over * np.arange(places.shape[1])).max(axis=1)
+    chosen = (takes_over * np.arange(len(places.T))).max(axis=1)
     return np.where(np.isnan(tolerance), -1, chosen)

@@ -26,7 +26,7 @@ class NewRows(NamedTuple):
 
     packed: PackedMatrix
     offset: Floats | None
-    index: pd.Index  # type: ignore[assignment]
+    index: pd.Index
     scope: Scope
 
     @property

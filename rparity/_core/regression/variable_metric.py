@@ -149,4 +149,4 @@ def pseudo_inverse(information: Floats) -> Floats:
     """MASS's `ginv`, in which a singular value that is small beside the largest counts as 0."""
     if not np.isfinite(information).all():
         raise FitError("The information matrix is not finite, so there are no standard errors.")
-    return np.linalg.pinv(information, 2.0**-26)
+    return np.asarray(np.linalg.pinv(information, 2.0**-26), float)

@@ -62,7 +62,7 @@ def fit_negative_binomial(
     estimate = fisher_scoring(likelihood, point, control)
     theta = _theta(cases.response, estimate.means, control.maxit)
     value = _log_likelihood(cases.response, estimate.means, theta.value)
-    df_residual = np.count_nonzero(cases.response.weights) - estimate.rank
+    df_residual = int(np.count_nonzero(cases.response.weights)) - estimate.rank
     for turn in range(1, control.maxit + 1):
         likelihood.family, means = first._with_theta(theta.value), estimate.means
         point = first_point(likelihood, None, first.linkfun(means))

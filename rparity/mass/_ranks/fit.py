@@ -137,6 +137,11 @@ def _ranks(frame: ModelFrame) -> Vector:
             f"The response must have 3 or more levels, but {label} has {listing(classes.levels)}. "
             "For two, use glm with family='binomial'."
         )
+    if response.kind == "character":
+        warn(
+            f"{label} is text, so its classes are ranked by the alphabet: {listing(classes.levels)}."
+            f" For another order, write factor({label}, levels = c(...))."
+        )
     if empty := np.array(classes.levels)[~classes.used_levels()].tolist():
         warn(
             f"No row has the level {listing(empty)} of {label}. As in R it keeps a threshold, "

@@ -44,7 +44,7 @@ def least_squares(x: Matrix, response: Response, offset: Floats, tolerance: floa
     def fill(rows: slice) -> float:
         residuals[rows] = left_over = y[rows] - product(x, solution.coefficients, rows)
         means[rows] = y[rows] - left_over + offset[rows]
-        return (weights[rows] * left_over) @ left_over
+        return float((weights[rows] * left_over) @ left_over)
 
     with np.errstate(all="ignore"):
         solution = solve(x, y, roots, tolerance)

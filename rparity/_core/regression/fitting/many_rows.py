@@ -4,6 +4,7 @@ The normal equations do that where they are well conditioned, and QR does it oth
 that would leave R's digits, there is no answer here.
 """
 
+import functools
 import math
 
 import numpy as np
@@ -63,7 +64,8 @@ def _gram(x: PackedMatrix, y: Floats, roots: Floats) -> Floats:
         return among, sums, pairs
 
     has_pairs = len(addresses.codes) > 1
-    among, sums, pairs = map(sum, zip(*over_rows(sums_of, (len(x), slots)), strict=True))
+    by_share = zip(*over_rows(sums_of, (len(x), slots)), strict=True)
+    among, sums, pairs = (functools.reduce(np.add, parts) for parts in by_share)
     # The products of each slot with the numbers and the response; those among numbers are halved.
     sums[:count, :-1] = among[:-1]
     sums[:count, :count] /= 2

@@ -57,13 +57,13 @@ class PackedMatrix:
                 names = [design.names[place] for place in places]
                 alone = replace(design, intercept=False, parts=(parts,), names=names)
                 columns = alone.matrix(variables, rows)
-            strips += map(_numbers, columns.T, places)
+            strips += map(_numbers, columns.T, places.tolist())
         return cls(rows, width, strips, lambda: design.matrix(variables, rows))
 
     @classmethod
     def of_array(cls, x: Floats) -> Self:
         """A matrix that has been built."""
-        return cls(*x.shape, list(map(_numbers, x.T, range(x.shape[1]))), lambda: x)
+        return cls(len(x), x.shape[1], list(map(_numbers, x.T, range(x.shape[1]))), lambda: x)
 
     def __len__(self) -> int:
         return self.shape[0]

@@ -37,14 +37,14 @@ def lm_from_r(item: RObject) -> Loaded:
     observed = Observed(saved.rows, Response(y, weights), offset, means, means, residuals, weights)
     deviance = long_sum(weights * residuals**2)
     parameters = replace(parameters, deviance=deviance, has_weights="weights" in item)
-    return saved.call, parameters, observed, saved.frame and Training(saved.frame)
+    return saved.call, parameters, observed, None if saved.frame is None else Training(saved.frame)
 
 
 def glm_from_r(item: RObject, package: str, function: str) -> Loaded:
     """Those of a glm."""
     saved, family = saved_regression(item, package, function), _family(item["family"])
     settings = {name: value.item() for name, value in item.get("control").items()}
-    control = GlmControl(epsilon=settings.get("epsilon", 1e-8), maxit=settings.get("maxit"))
+    control = GlmControl(epsilon=settings.get("epsilon", 1e-8), maxit=settings.get("maxit", 25))
     parameters = replace(
         _parameters(item, saved, Options(saved.contrasts, control=control)),
         family=family,
@@ -66,7 +66,7 @@ def glm_from_r(item: RObject, package: str, function: str) -> Loaded:
     response = Response(y, _by_row(item, "prior.weights", saved), trials)
     offset = _by_row(item, "offset", saved, 0)
     observed = Observed(saved.rows, response, offset, predictor, means, residuals, weights)
-    return saved.call, parameters, observed, saved.frame and Training(saved.frame)
+    return saved.call, parameters, observed, None if saved.frame is None else Training(saved.frame)
 
 
 def _parameters(item: RObject, saved: SavedRegression, options: Options) -> LinearParameters:
