@@ -124,7 +124,7 @@ def _tree(
 
 def _splits(item: RObject, codes: Floats, predictors: tuple[Predictor, ...]) -> tuple[Records, Any]:
     table = item.numbers().reshape(-1, 5)
-    splits, sides = np.zeros(len(table), SPLIT), []
+    splits, sides = np.zeros(len(table), SPLIT), list[int]()
     splits["rows"], ncat, splits["merit"], splits["cut"], splits["adjusted"] = table.T
     splits["low_side"] = np.where(ncat < 0, LEFT, RIGHT)
     columns = {predictor.name: column for column, predictor in enumerate(predictors)}

@@ -116,6 +116,7 @@ class Grower:
             all_levels=self._all_levels,
             orders=len(self._orders),
             summing_order=summing_order,
+            only_counts=target.only_counts,
             classes=classes,
             amounts=max(2, classes),
             values=target.width,

@@ -151,7 +151,7 @@ def _classes(frame: ModelFrame, y: Vector, parms: dict[str, Any]) -> Target:
             f"The response {frame.response_label} has {count:,} classes, and the limit is "
             f"{MOST_CLASSES:,}. If it is a measurement, make it numeric and use method='anova'."
         )
-    class_weights = sums = np.bincount(y.values, weights)
+    class_weights = sums = np.bincount(y.values, weights).astype(float)
     total = float(len(weights))
     if response.weighted:
         class_weights = np.array([long_sum(weights[y.values == k]) for k in range(count)])

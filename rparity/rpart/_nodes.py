@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -184,7 +184,7 @@ class Tree:
         inner, left = nodes[self.is_inner], np.array(self.inner, dtype=int) + 1
         sizes = 1 + inner["competitors"] + inner["surrogates"]
         levels = np.array([len(p.levels or ()) * p.is_unordered for p in self.predictors])
-        bounds = [
+        bounds: list[tuple[Any, Any, Any]] = [
             (nodes["number"], 1, 2**31),
             (nodes["number"][0], 1, 1),
             (nodes["right"], 0, len(nodes) - 1),

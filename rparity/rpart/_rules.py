@@ -162,8 +162,8 @@ def rpart_rules(
     if flag("cover", cover):
         shares = _picture.percentages(tree, 2)
         columns.append((_COVER, pad_together([shares[leaf] for leaf in leaves], right=True)))
-    names, cells = zip(*columns, strict=True)
-    table = pd.DataFrame(list(zip(*cells, strict=True)), tree.numbers[leaves], list(names), object)
+    names, texts = zip(*columns, strict=True)
+    table = pd.DataFrame(list(zip(*texts, strict=True)), tree.numbers[leaves], list(names), object)
     return RpartRules(table, first, style, chosen)
 
 

@@ -28,7 +28,7 @@ class WorkingTree(FittedTree):
 
     if TYPE_CHECKING:
 
-        @overload  # type: ignore[no-overload-impl]
+        @overload
         def predict(
             self, newdata: Any = ..., *, type: Literal["class", "vector"], na_action: str = ...
         ) -> pd.Series: ...
@@ -38,7 +38,13 @@ class WorkingTree(FittedTree):
         ) -> pd.DataFrame: ...
         @overload
         def predict(
-            self, newdata: Any = ..., type: str | None = ..., **options: Any
+            self,
+            newdata: Any = ...,
+            type: str | None = ...,
+            *,
+            na_action: str = ...,
+            nn: bool = ...,
+            rules: bool = ...,
         ) -> pd.Series | pd.DataFrame: ...
 
     def predict(

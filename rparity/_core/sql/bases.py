@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from rparity._core.values.arrays import Floats
 def orthogonal_polynomials(query: Query, x: Sql, constants: Constants) -> list[Sql]:
     """By their three-term recurrence."""
     centres, squares = constants["centres"], constants["squares"]
-    monic = [1.0, query.kept(x - centres[0])]
+    monic: list[Any] = [1.0, query.kept(x - centres[0])]
     for degree in range(1, len(squares) - 1):
         ratio = squares[degree] / squares[degree - 1]
         monic.append(query.kept((x - centres[degree]) * monic[-1] - ratio * monic[-2]))

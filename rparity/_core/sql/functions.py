@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from rparity._core.sql.expressions import Sql, call, case
 from rparity._core.sql.query import Query
@@ -114,12 +115,12 @@ def normal_cdf(query: Query, x: Sql) -> Sql:
     from numpy.polynomial import Chebyshev, Polynomial
     from scipy.special import erfcx
 
-    def ratio(u: float) -> float:
+    def ratio(u: Any) -> Any:
         return erfcx((8 / (u + 1) - 4) / math.sqrt(2)) / (u + 1)
 
     x = query.kept(x)
     u = query.kept(8.0 / (4.0 + call("ABS", x)) - 1.0)
-    coefficients = Chebyshev.interpolate(ratio, 22).convert(kind=Polynomial).coef.tolist()
+    coefficients: Any = Chebyshev.interpolate(ratio, 22).convert(kind=Polynomial).coef.tolist()
     tail = query.kept(
         exp(query, -0.5 * x * x) * polynomial(query, u, coefficients) * (u + 1.0) / 2.0
     )

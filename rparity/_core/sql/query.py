@@ -93,7 +93,7 @@ class Query:
     def _through_layers(self, results: dict[str, Sql], pack: str, unpack: str) -> exp.Select:
         """The table's row passes through the layers as one value, since its columns are unknown."""
         layers = self._layers(list(results.values())) or [[]]
-        layers[0].insert(0, exp.alias_(exp.Var(this=pack), ROW))
+        layers[0].insert(0, exp.Alias(this=exp.Var(this=pack), alias=exp.to_identifier(ROW)))
         for layer in layers[1:]:
             layer.insert(0, exp.column(ROW))
         named = [self._named(value.node, name) for name, value in results.items()]

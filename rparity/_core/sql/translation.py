@@ -234,7 +234,8 @@ class Translator:
                 functions.extreme(query, numbers, least=name == "pmin", skips_missing=skips)
             )
         if name == "interaction":
-            separator = next((one_text("sep", _option(v)) for k, v in values if k == "sep"), ".")
+            given = _option(dict(values).get("sep"))
+            separator = "." if given is None else one_text("sep", given)
             factors = [self.labels(value) for key, value in values if not key]
             return functools.reduce(functools.partial(labels.crossed, separator=separator), factors)
         if name == "cbind":

@@ -142,7 +142,7 @@ class _Drawing:
 
     def _by_drops(self) -> list[float]:
         """The same where each branch has the length that it wants, if its labels leave room."""
-        scale, bottoms = 1.2 * max(self._in_rows()), []
+        scale, bottoms = 1.2 * max(self._in_rows()), list[float]()
         for box, parent in zip(self._boxes, self._tree.parents, strict=True):
             siblings = (
                 [box] if parent is None else [self._boxes[c] for c in self._tree.children[parent]]

@@ -40,9 +40,10 @@ NODE = _record(
 SPLIT = _record("column rows low_side first_level", "merit adjusted cut")
 
 # The sizes of a fit. `amounts` is at least 2, and `summing_order` is the line of the orders in
-# which a node's own sums run.
+# which a node's own sums run. Sums of `only_counts` are the same in any order.
 SHAPE = _record(
-    "all_rows predictors all_levels orders summing_order classes amounts values screens",
+    "all_rows predictors all_levels orders summing_order only_counts "
+    "classes amounts values screens",
     "least_cost prior_events",
 )
 
@@ -70,8 +71,8 @@ NOISE = 1e-10
 # A row of the node that is being split. For its `mass`, see `scores`.
 CASE = _record("", "y weight mass")
 
-# One running sum of a search, over all rows and on each side.
-SUM = _record("", "total low high best_low best_high")
+# One running sum of a search: over the node, over the rows with a value, and on each side.
+SUM = _record("", "of_node total low high best_low best_high")
 
 # A bound on the gain of a predictor's best split, and the improvement, if it was worked out.
 SEARCH = _record("", "promise improvement")

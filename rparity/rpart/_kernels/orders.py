@@ -1,6 +1,7 @@
 """A node's places in the order of each predictor, and how a split hands them on."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -92,7 +93,7 @@ def _divide(order: Ints, size: int, targets: Ints, middle: int, left: Ints, rest
     lefts = others = 0
     for turn in range(size):
         target = left[lefts] = rest[others] = targets[order[turn]]
-        goes_left = np.uint32(target) < np.uint32(middle)
+        goes_left: Any = np.uint32(target) < np.uint32(middle)
         lefts, others = lefts + goes_left, others + 1 - goes_left
 
 

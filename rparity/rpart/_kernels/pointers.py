@@ -36,23 +36,26 @@ class _BorrowedModel(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Borrowed
 
-    def generic_resolve(self, borrowed: _Borrowed, name: str) -> Any:
+    def generic_resolve(self, borrowed: _Borrowed, name: str) -> Any:  # type: ignore[override]
         field = borrowed.kind[borrowed.kind.fields.index(name)]
-        return _Borrowed(field) if isinstance(field, types.BaseNamedTuple) else field
+        return _Borrowed(field) if _is_tuple(field) else field
 
 
 @lower_getattr_generic(_Borrowed)
 def _field(context: Any, builder: Any, borrowed: _Borrowed, value: Any, name: str) -> Any:
     place = borrowed.kind.fields.index(name)
     address = cgutils.gep_inbounds(builder, value, 0, place)
-    is_tuple = isinstance(borrowed.kind[place], types.BaseNamedTuple)
-    return address if is_tuple else builder.load(address)
+    return address if _is_tuple(borrowed.kind[place]) else builder.load(address)
+
+
+def _is_tuple(kind: Any) -> bool:
+    return isinstance(kind, types.BaseNamedTuple)
 
 
 def _bare_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return types.CPointer(kind.dtype) if kind.ndim else kind.dtype
-    if isinstance(kind, types.BaseNamedTuple):
+    if _is_tuple(kind):
         return types.NamedTuple([*map(_bare_type, kind)], kind.instance_class)
     return kind
 
@@ -60,7 +63,7 @@ def _bare_type(kind: Any) -> Any:
 def _bare_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
-    if isinstance(kind, types.BaseNamedTuple):
+    if _is_tuple(kind):
         parts = [
             _bare_value(context, builder, part, builder.extract_value(value, place))
             for place, part in enumerate(kind)
@@ -70,7 +73,7 @@ def _bare_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def _bare(typing: Any, kind: Any) -> Any:
-    is_tuple = isinstance(kind, types.BaseNamedTuple)
+    is_tuple = _is_tuple(kind)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = _bare_value(context, builder, kind, arguments[0])

@@ -79,7 +79,8 @@ def _best_gain(work: Work, step: Record, predictor: int, useless_gain: float) ->
             size += level_at(column.address, rows[place]) >= 0
     else:
         size = count_present(column, rows, order, step.rows)
-    split.rows, split.adjusted, mean = add_up(work, order, size), 0.0, 0.0
+    are_known = (work.shape.only_counts != 0) & (size == step.rows)
+    split.rows, split.adjusted, mean = add_up(work, order, size, are_known), 0.0, 0.0
     if split.rows < 2 * work.rules.minbucket:
         return 0.0
     if work.response.method == ANOVA:

@@ -21,13 +21,16 @@ AMOUNT = 1
 
 
 @helper
-def add_up(work: Work, order: Ints, size: int) -> int:
-    """Work out the totals of these places; returns how many of them have weight."""
+def add_up(work: Work, order: Ints, size: int, are_known: bool) -> int:
+    """Work out the totals of these places; returns how many of them have weight.
+
+    If they `are_known`, they are the node's own.
+    """
     start_high(work)
-    rows = move_low(work, order, size, 0.0)
+    rows = size if are_known else move_low(work, order, size, 0.0)
     for slot in range(work.shape.amounts + 1):
         running = at(work.sums, slot)
-        running.total = running.low
+        running.total = running.of_node if are_known else running.low
     start_high(work)
     return rows
 

@@ -69,7 +69,7 @@ def _apply_surrogates(work: Work, store: Store, step: Record, primary: Record) -
     """Give a side to the rows that lack the primary split's predictor."""
     node, sides = at(store.nodes, step.node), work.places.sides
     for place in range(step.start, step.start + step.rows):
-        row = np.int64(work.places.orders[place])
+        row = work.places.orders[place] + 0  # as wide as other callers' rows, for one signature
         # A weightless row whose level has no side is not missing, and stays.
         if sides[place] == NOWHERE and (not primary.levels or level_at(primary.address, row) < 0):
             side, position = surrogate_side(node, work.columns, store, row, LARGEST_FINITE)

@@ -16,7 +16,9 @@ def summarise(work: Work, step: Record, fitted: Floats) -> tuple[float, float]:
     _load_cases(work, step)
     # A root is summed in the order of the data, and any other node in its first predictor's.
     order = order_of(work, work.shape.summing_order * (step.number > 1), step.start)
-    add_up(work, order, step.rows)
+    add_up(work, order, step.rows, False)
+    for slot in range(work.shape.amounts + 1):
+        at(work.sums, slot).of_node = at(work.sums, slot).total
     amount, mass = at(work.sums, AMOUNT).total, at(work.sums, work.shape.amounts).total
     if work.response.method == ANOVA:
         fitted[0] = amount / mass
@@ -36,18 +38,16 @@ def summarise(work: Work, step: Record, fitted: Floats) -> tuple[float, float]:
 
 @helper
 def _load_cases(work: Work, step: Record) -> None:
-    response, places, number = work.response, work.places, step.number
-    keeps_rows = not work.rules.only_routes
+    response, rows, cases = work.response, work.places.orders, work.places.cases
+    method, weighted, keeps_rows = response.method, response.weighted, not work.rules.only_routes
     for place in range(step.start, step.start + step.rows):
-        row, case = places.orders[place], at(places.cases, place)
-        y, weight = response.y[row], response.weights[row] if response.weighted else 1.0
-        case.y, case.weight, case.mass = y, weight, weight
-        if response.method == POISSON:
-            case.mass = response.time[row] * weight
-        elif response.method != ANOVA:
-            case.mass = response.altered_priors[int(y)] * weight
+        row, case = rows[place], at(cases, place)
+        y, weight, factor = response.y[row], response.weights[row] if weighted else 1.0, 1.0
+        if method != ANOVA:
+            factor = response.time[row] if method == POISSON else response.altered_priors[int(y)]
+        case.y, case.weight, case.mass = y, weight, factor * weight
         if keeps_rows:
-            work.reached[row] = number
+            work.reached[row] = step.number
 
 
 @helper

@@ -3,7 +3,7 @@
 from rparity._core.runtime.addresses import level_at
 from rparity._core.values.arrays import Ints
 from rparity.rpart._kernels.layout import LEFT, NOISE, RIGHT, Record, Work
-from rparity.rpart._kernels.orders import count_present, order_of, value_at
+from rparity.rpart._kernels.orders import count_present, end_of_run, order_of, value_at
 from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, at
 from rparity.rpart._kernels.ranking import rank
@@ -66,26 +66,20 @@ def weights_of(work: Work, place: int) -> Weights:
 
 
 @helper
-def _rises(column: Record, rows: Ints, order: Ints, turn: int) -> bool:
-    return value_at(column, rows, order[turn - 1]) != value_at(column, rows, order[turn])
-
-
-@helper
 def _scan_weights(
     work: Work, column: Record, order: Ints, size: int, high: Weights, counted: int, split: Record
 ) -> tuple[float, int]:
     """The best agreement, and the turn of the first place above its cut, or 0 if there is none."""
     (high_left, high_right), low_left, low_right, low_rows = high, 0.0, 0.0, 0
-    best, best_turn = max(high_left, high_right), 0
+    best, best_turn, next_cut = max(high_left, high_right), 0, 0
     for turn in range(size):
         crossed, straight = high_left + low_right, low_left + high_right
-        if (
-            (crossed > best) | (straight > best)
-            and _FEWEST_ROWS <= low_rows <= counted - _FEWEST_ROWS
-            and _rises(column, work.places.orders, order, turn)
-        ):
-            split.low_side = RIGHT if crossed > best else LEFT
-            best, best_turn = crossed if crossed > best else straight, turn
+        is_better = (crossed > best) | (straight > best)
+        if is_better and turn >= next_cut and _FEWEST_ROWS <= low_rows <= counted - _FEWEST_ROWS:
+            next_cut = end_of_run(column, work.places.orders, order, turn - 1, size)
+            if next_cut == turn:
+                split.low_side = RIGHT if crossed > best else LEFT
+                best, best_turn = crossed if crossed > best else straight, turn
         left, right = weights_of(work, order[turn])
         low_left, low_right = low_left + left, low_right + right
         high_left, high_right = high_left - left, high_right - right
@@ -100,11 +94,13 @@ def _scan_counts(
     """As `_scan_weights` where every row has a side and the weight 1, which needs one count."""
     best, best_turn = left if 2 * left > size else size - left, 0
     straight = size - left  # the rows that agree if the low side goes left
+    sides, rows, next_cut = work.places.sides, work.places.orders, _FEWEST_ROWS
     for turn in range(1, size - _FEWEST_ROWS + 1):
-        straight += LEFT + RIGHT - 2 * work.places.sides[order[turn - 1]]
-        if size - best <= straight <= best:
+        straight += LEFT + RIGHT - 2 * sides[order[turn - 1]]
+        if size - best <= straight <= best or turn < next_cut:
             continue
-        if turn >= _FEWEST_ROWS and _rises(column, work.places.orders, order, turn):
+        next_cut = end_of_run(column, rows, order, turn - 1, size)
+        if next_cut == turn:
             split.low_side = LEFT if straight > best else RIGHT
             best, best_turn = straight if straight > best else size - straight, turn
     return float(best), best_turn
@@ -115,14 +111,15 @@ def _by_levels(work: Work, step: Record, column: Record) -> tuple[float, Weights
     """The agreement, which is 0 if the factor will not do, and the weights of rows with a level."""
     # Each level has a slot for each side, and so has a missing value, before them.
     weights, counts = after(work.level_sums, 3), after(work.level_counts, 3)
-    places, address, weighted = work.places, column.address, work.response.weighted
+    rows, sides, cases = work.places.orders, work.places.sides, work.places.cases
+    address, weighted = column.address, work.response.weighted
     for slot in range(-3, 3 * column.levels):
         weights[slot], counts[slot] = 0.0, 0
     for place in range(step.start, step.start + step.rows):
-        slot = 3 * level_at(address, places.orders[place]) + places.sides[place]
+        slot = 3 * level_at(address, rows[place]) + sides[place]
         if weighted:
-            weights[slot] += at(places.cases, place).weight
-        counts[slot] += not weighted or at(places.cases, place).weight > 0
+            weights[slot] += at(cases, place).weight
+        counts[slot] += not weighted or at(cases, place).weight > 0
     left = right = 0.0
     for level in range(column.levels):
         on_left, on_right = 3 * level + LEFT, 3 * level + RIGHT
