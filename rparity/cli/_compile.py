@@ -61,6 +61,8 @@ def run(options: argparse.Namespace) -> int:
         print(f"{name}: ready after {time.perf_counter() - start:.1f} s", flush=True)
     with seeded(1):
         sample(_MANY_ROWS)  # as for a split into training and test rows
+        for replace in (False, True):
+            sample(_MANY_ROWS, 1, replace=replace, prob=np.ones(_MANY_ROWS))
     return 0
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from rparity import ArgumentError, RWarning, seeded, set_seed
 from rparity._core.model.probe import exact
-from rparity.base import rbinom, rnorm, runif, sample
+from rparity.base import rbinom, rnorm, runif, sample, sample_int
 
 TIED = [1, 2, 2, 3, 1, 2, 3]
 MANY = [(7 * i) % 11 + 1 for i in range(1, 301)]
@@ -105,3 +105,14 @@ def test_sampling_an_index_gives_the_labels_of_rs_rows():
 def test_errors(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_many_weighted_draws(golden, replace):
+    def drawn():
+        set_seed(3)
+        found = sample_int(12_000, 500, replace, [1 + n % 7 for n in range(12_000)])
+        return [*found[-20:], *runif(1)]
+
+    call = f"sample.int(12000, 500, {str(replace).upper()}, 1 + 0:11999 %% 7)"
+    golden(None, exact("draws", f"{{set.seed(3); c(tail({call}, 20), runif(1))}}", drawn))

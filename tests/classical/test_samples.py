@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, DataError, FormulaError, RWarning
+from rparity import ArgumentError, DataError, FormulaError, RWarning, seeded
+from rparity._core.model.probe import exact
+from rparity.base import runif
 from rparity.stats import (
     bartlett_test,
     cor_test,
@@ -198,3 +200,13 @@ def test_a_long_exact_test_offers_the_approximation(call):
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_simulated_ks_test_of_no_distance_draws_nothing(golden):
+    def found():
+        with seeded(1):
+            test = ks_test([1, 2, 3], [7, 8, 9], alternative="less", simulate_p_value=True)
+            return [test.p_value, *runif(1)]
+
+    call = "ks.test(1:3, 7:9, alternative = 'less', simulate.p.value = TRUE)"
+    golden(None, exact("p and next", f"{{set.seed(1); c({call}$p.value, runif(1))}}", found))

@@ -10,12 +10,19 @@ from rparity._core.random.stream import Stream
 from rparity._core.values.arrays import Floats, Ints
 
 MOST_ITEMS_FOR_INVERSION = 200
+_MOST_INTERPRETED_STEPS = 10_000
+_SUMS_IN_A_STEP = 1_000
 
 
 def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: ArrayLike) -> Ints:
     """`sample.int(n, count, replace, prob) - 1`."""
-    shares = _shares(prob, n, 1 if replace else count)
-    if replace and (n * shares > 0.1).sum() > MOST_ITEMS_FOR_INVERSION:
+    weights = _checked(prob, n, 1 if replace else count)
+    shares = weights / np.cumsum(weights)[-1]
+    has_aliases = replace and (n * shares > 0.1).sum() > MOST_ITEMS_FOR_INVERSION
+    steps = count * has_aliases if replace else count * (1 + n / _SUMS_IN_A_STEP)
+    if n + steps > _MOST_INTERPRETED_STEPS:
+        return _compiled(stream, weights, count, replace)
+    if has_aliases:
         return _by_alias(stream, shares, count)
     heap = list(range(n))
     sort_decreasing(shares.tolist(), heap)
@@ -32,9 +39,19 @@ def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: 
     return drawn
 
 
-def _shares(prob: ArrayLike, n: int, needed: int) -> Floats:
+def _compiled(stream: Stream, weights: Floats, count: int, replace: bool) -> Ints:
+    from rparity._core.random import weighted_samplers as kernels
+
+    fill = kernels.fill_with_replacement if replace else kernels.fill_without_replacement
+    drawn = np.empty(count, dtype=np.int64)
+    with stream.lent() as state:
+        fill(state, weights, drawn)
+    return drawn
+
+
+def _checked(prob: ArrayLike, n: int, needed: int) -> Floats:
     try:
-        weights = np.asarray(prob, dtype=float)
+        weights = np.array(prob, dtype=float)
     except (TypeError, ValueError):
         raise ArgumentError("prob must hold numbers.") from None
     if weights.shape != (n,):
@@ -43,7 +60,7 @@ def _shares(prob: ArrayLike, n: int, needed: int) -> Floats:
         raise ArgumentError("prob must not hold negative, infinite or missing values.")
     if (weights > 0).sum() < max(needed, 1):
         raise ArgumentError(f"too few positive probabilities in prob for {needed} draws.")
-    return weights / np.cumsum(weights)[-1]
+    return weights
 
 
 def sort_decreasing(keys: Any, heap: Any) -> None:

@@ -180,7 +180,9 @@ def _two_samples(
     distance = float(_distances(gaps, alternative).max())
     # Halfway down to the next possible value, so that rounding cannot decide a comparison.
     bar = (0.5 + math.floor(distance * m * n - 1e-7)) / (m * n)
-    if draws:
+    if draws and distance <= 0:  # for which R draws nothing
+        way, p_value = "Monte-Carlo", 1.0
+    elif draws:
         counts = np.diff(np.flatnonzero(ends_a_value), prepend=-1)
         way, p_value = "Monte-Carlo", _drawn_tail(bar, m, n, counts, alternative, draws)
     elif m * n <= _LARGEST_EXACT_PRODUCT_BY_DEFAULT if exact is None else exact:
