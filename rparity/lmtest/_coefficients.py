@@ -37,7 +37,7 @@ class CoefTest(Printout):
     __iter__ = None  # `__getitem__` does not make it a sequence
 
     def _text(self) -> str:
-        cells = self.table.to_numpy(object)
+        cells = np.array(self.table, dtype=object)
         cells[self.table["Estimate"].isna()] = None
         columns = dict(zip(self.table.columns, cells.T.tolist(), strict=True))
         lines = coefficient_lines(list(self.table.index), columns, _DIGITS)

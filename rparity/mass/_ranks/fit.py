@@ -139,7 +139,7 @@ def _ranks(frame: ModelFrame) -> Vector:
         )
     if response.kind == "character":
         warn(
-            f"{label} is text, so its classes are ranked by the alphabet: {listing(classes.levels)}."
+            f"{label} is text, so its classes rank by the alphabet: {listing(classes.levels)}."
             f" For another order, write factor({label}, levels = c(...))."
         )
     if empty := np.array(classes.levels)[~classes.used_levels()].tolist():
