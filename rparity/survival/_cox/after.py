@@ -264,7 +264,7 @@ class CoxPredictor(SurvivalRegression):
         if kind in ("schoenfeld", "scaledsch"):
             return self._schoenfeld(weights, kind == "scaledsch")
         if kind in ("score", "dfbeta", "dfbetas"):
-            values = self._influences(kind) * weights[:, None]
+            values = self._influences(kind, weights)
             found = self._by_row(values, None, self._parameters.inputs.design.names)
             return _as_in_r(self._collapsed(found, collapse))
         martingale = self._collapsed(self._by_row(self._martingale() * weights, None), collapse)
@@ -287,15 +287,17 @@ class CoxPredictor(SurvivalRegression):
         return self._hazards("This residual")
 
     @np.errstate(all="ignore")
-    def _influences(self, kind: str) -> Floats:
-        scores = self._hazards_for_residuals(kind).scores()
+    def _influences(self, kind: str, weights: Floats) -> Floats:
+        scores = self._hazards_for_residuals(kind).scores(weights)
         variance = self._parameters.model_variance
         if kind == "score":
             return scores
         return scores @ variance / (np.sqrt(variance.diagonal()) if kind == "dfbetas" else 1)
 
     def _scores(self) -> Floats:
-        return self._influences("score")[:, ~np.isnan(self._parameters.slopes)]
+        return self._influences("score", np.ones(self._parameters.inputs.rows))[
+            :, ~np.isnan(self._parameters.slopes)
+        ]
 
     def _schoenfeld(self, weights: Floats, is_scaled: bool) -> Any:
         own, hazards = self._parameters, self._hazards_for_residuals("schoenfeld")

@@ -24,7 +24,6 @@ from rparity.survival._rows import (
     design_without_strata,
     follow_up,
     strata_of,
-    summed_by_group,
     warn_if_no_events,
     weights_and_offset,
 )
@@ -118,7 +117,7 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
     offset_means = means_of_offset(frame, weights)
     path = estimate(model, offset - offset_means[0], spreads, kind, options, design.names)
     products = row_products(x, path.last.beta)
-    hazards = Hazards(model, products + (offset - offset_means[0]))
+    eta = products + (offset - offset_means[0])
     parameters = CoxParameters(
         inputs=Inputs.of(request, frame, design),
         options=options,
@@ -138,9 +137,8 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
         sums = np.bincount(codes, weights * row_products(x, parameters.beta))
         parameters = replace(parameters, strata_centres=sums / np.bincount(codes, weights))
     if is_robust and design.names and parameters.events:
-        at_start = Hazards(model, row_products(x, path.first.beta))  # R omits the offset here
-        parameters = _with_robust_errors(parameters, at_start, hazards, clusters)
-    by_row = times, weights, products + offset, hazards.expected(), codes, clusters
+        parameters = _with_robust_errors(parameters, model, path.first.beta, eta, clusters)
+    by_row = times, weights, products + offset, Hazards(model, eta).expected(), codes, clusters
     observed = CoxObserved(UsedRows.of(frame), *by_row)
     return _with_wald_test(parameters, path.first.beta), observed, Training(frame)
 
@@ -229,20 +227,22 @@ def _slopes(path: Path, options: Options, names: list[str], sets: int) -> Floats
 
 
 def _with_robust_errors(
-    parameters: CoxParameters, at_start: Hazards, at_end: Hazards, clusters: Ints | None
+    parameters: CoxParameters,
+    model: PartialLikelihood,
+    start: Floats,
+    eta: Floats,
+    clusters: Ints | None,
 ) -> CoxParameters:
     """Lin and Wei (1989), "The robust inference for the Cox proportional hazards model"."""
 
-    def moments(hazards: Hazards) -> tuple[Floats, Floats]:
-        scores = hazards.scores()
-        scores *= hazards.model.weights[:, None]
-        scores = summed_by_group(scores, clusters)
+    def moments(predictors: Floats) -> tuple[Floats, Floats]:
+        scores = Hazards(model, predictors).scores(model.weights, clusters)
         return scores.sum(axis=0), scores.T @ scores
 
-    total, products = moments(at_start)
+    total, products = moments(row_products(model.x, start))  # R omits the offset here
     test = Inverse(products, parameters.options.control.toler_chol).quadratic_form(total)
     naive = parameters.variance
-    robust = naive @ moments(at_end)[1] @ naive
+    robust = naive @ moments(eta)[1] @ naive
     return replace(parameters, variance=robust, naive_variance=naive, robust_score_test=test)
 
 

@@ -15,6 +15,7 @@ from rparity._core.values.arrays import Floats, Ints
 from rparity.survival._algebra import row_products, weighted_products
 from rparity.survival._kernels import add_rows, sum_over_subsets
 from rparity.survival._risk_sets import RiskSets
+from rparity.survival._rows import summed_by_group
 
 # Information that is a smaller share of the two sums whose difference it is, is their rounding.
 _ROUNDING = 1e-13
@@ -161,13 +162,15 @@ class Hazards:
         x = self.model.x
         return x[self.sets.event_rows] - next(self._lines(x)).means[self.sets.event_set]
 
-    def scores(self) -> Floats:
-        """Each row's share of the score, without its weight."""
+    def scores(self, weights: Floats, clusters: Ints | None = None) -> Floats:
+        """Each row's share of the score with these weights, or each cluster's."""
         x, expected = self.model.x, self.expected()
-        found, step = np.empty(x.shape), 1 + x.shape[1] // _COLUMN_PARTS
+        found = np.empty((len(x) if clusters is None else clusters.max() + 1, x.shape[1]))
+        step = max(1, x.shape[1] // _COLUMN_PARTS)
         for first in range(0, x.shape[1], step):
             columns = slice(first, first + step)
-            found[:, columns] = self._scores_of(x[:, columns].copy(), expected)
+            by_row = self._scores_of(x[:, columns].copy(), expected)
+            found[:, columns] = summed_by_group(by_row * weights[:, None], clusters)
         return found
 
     def _scores_of(self, x: Floats, expected: Floats) -> Floats:

@@ -22,7 +22,7 @@ def cox_probes(model: Any) -> list[Probe]:
         exact("iterations", "m$iter", lambda: model.iter),
         close("tests", "c(m$score, m$wald.test)", lambda: [model.score, model.wald_test]),
     ]
-    return [
+    probes = [
         *public(
             *(of_columns if len(model.coefficients) else []),
             close("log-likelihood", "m$loglik", lambda: model.loglik),
@@ -38,3 +38,6 @@ def cox_probes(model: Any) -> list[Probe]:
         printed("summary", "summary(m)", model.summary),
         next_draw(model._call),
     ]
+    # Where every column is aliased, R has no number at all for Wald's test.
+    lacks_test = model.nevent and len(model.coefficients) and not model.coefficients.count()
+    return [one for one in probes if not (lacks_test and one.name in ("tests", "summary"))]
