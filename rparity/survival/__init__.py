@@ -2,8 +2,8 @@
 
 from rparity._core.survival.quantiles import SurvfitQuantiles
 from rparity.survival._concordance import concordance
+from rparity.survival._controls import CoxphControl, SurvregControl, coxph_control, survreg_control
 from rparity.survival._cox.classes import Clogit, Coxph
-from rparity.survival._cox.control import CoxphControl, coxph_control
 from rparity.survival._cox.function import clogit, coxph
 from rparity.survival._cox.summary import CoxphSummary
 from rparity.survival._cox.zph import CoxZph
@@ -12,7 +12,6 @@ from rparity.survival._curves.function import survfit
 from rparity.survival._curves.summary import SurvfitSummary
 from rparity.survival._pairs import Concordance
 from rparity.survival._parametric.classes import Survreg
-from rparity.survival._parametric.fit import SurvregControl, survreg_control
 from rparity.survival._parametric.function import survreg
 from rparity.survival._parametric.summary import SurvregComparison, SurvregSummary
 from rparity.survival._regression import SurvivalPrediction

@@ -101,7 +101,7 @@ def matrix_by_rows(frame: ModelFrame, design: Design) -> Floats:
 
 def takes_only(x: Floats, values: tuple[float, ...]) -> np.ndarray:
     """For each column, whether it has no other values."""
-    found = np.isin(x[:_FEWEST_ROWS], values).all(axis=0)
+    found = np.asarray(np.isin(x[:_FEWEST_ROWS], values).all(axis=0))
     if len(x) > _FEWEST_ROWS and found.any():
 
         def others(rows: slice) -> Floats:

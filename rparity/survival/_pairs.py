@@ -70,11 +70,15 @@ def count_pairs(rows: Ranked, weighting: Weighting) -> Pairs:
     ranks = np.unique(rows.risk, return_inverse=True)[1] + 1
     dying = weights[sets.event_rows] * by_time[sets.event_set]
     survivors, of_events, of_survivors = _partners(sets, ranks, weights, dying)
-    by_set = [np.bincount(sets.event_set, dying * partners, len(sets)) for partners in of_events]
+    by_set: list[np.ndarray] = [
+        np.bincount(sets.event_set, dying * partners, len(sets)) for partners in of_events
+    ]
     same_time, same_both = _tied_events(sets, ranks, weights)
     by_set += [(same_time - same_both) * by_time, same_both * by_time]
     strata = max(1, len(rows.strata_labels))
-    counts = np.column_stack([np.bincount(sets.stratum, one, strata) for one in by_set]) + 0.0
+    counts = np.column_stack([np.bincount(sets.stratum, one, strata) for one in by_set]).astype(
+        float
+    )
     concordant, discordant, tied = counts.sum(axis=0)[:3]
     comparable = concordant + discordant + tied
     somers = (concordant - discordant) / comparable

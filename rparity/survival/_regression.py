@@ -142,7 +142,7 @@ class SurvivalRegression(Regression, SqlModel):
             raise DataError("newdata has no complete row.")
         times = FollowUp.of(response[used])
         ranked = Ranked(
-            times.with_near_ties_merged() if fix else times, risk[used], used[used] + 0.0
+            times.with_near_ties_merged() if fix else times, risk[used], np.ones(used.sum())
         )
         if not strata.levels:
             return ranked

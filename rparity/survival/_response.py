@@ -52,6 +52,8 @@ class Surv(Printout):
         given = {"time": time, "time2": time2, "event": event, "type": type}
         given["origin"] = number("origin", origin)
         vectors = {name: as_vector(v, name) for name, v in given.items() if v is not None}
+        if time is None:
+            raise ArgumentError("Surv() needs times.")
         try:
             self._vector = survival(False, **vectors)
         except FormulaError as error:
@@ -61,7 +63,10 @@ class Surv(Printout):
     @property
     def type(self) -> str:
         """The kind of censoring."""
-        kinds = {START_STOP: "counting", INTERVALS: "left" if self._is_left else "interval"}
+        kinds: dict[tuple[str, ...], str] = {
+            START_STOP: "counting",
+            INTERVALS: "left" if self._is_left else "interval",
+        }
         return kinds.get(self._vector.columns, "right")
 
     def __len__(self) -> int:

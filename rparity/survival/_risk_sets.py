@@ -28,7 +28,7 @@ class RiskSets:
         self.events, self._own_keys = deaths[deaths > 0], keys[deaths > 0]
         self.stratum, moment = np.divmod(self._own_keys, len(self._times))
         self.time = self._times[moment]
-        self.end = np.cumsum(deaths > 0)[place]
+        self.end: Ints = np.cumsum(deaths > 0)[place]
         self.first = self.passed(strata, rows.start, len(place))
         self.event_set = self.end[self.event_rows] - 1
         self._link()
@@ -70,7 +70,7 @@ class RiskSets:
         self, weights: Floats, x: Floats, parts: int
     ) -> Iterator[tuple[slice, Floats]]:
         """For each set, the sum of its weighted rows of `x`: in so many parts, from the last."""
-        weights, carried = np.require(weights, requirements="CW"), np.zeros(x.shape[1])
+        weights, carried = np.require(weights, requirements=["C", "W"]), np.zeros(x.shape[1])
         for part in reversed(range(parts)):
             own = slice(len(self) * part // parts, len(self) * (part + 1) // parts)
             sums = np.zeros((own.stop - own.start, x.shape[1]))

@@ -112,6 +112,13 @@ class Rows:
         return bool(robust), clusters if robust else None
 
 
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The inputs of a model's fit."""
+
+    frame: ModelFrame
+
+
 def _numbered(frame: ModelFrame, label: str) -> Ints:
     vector = frame.variables[label]
     refuse_values(frame, label, vector.numbers(), vector.missing(), "Each row needs its group")

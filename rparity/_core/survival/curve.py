@@ -86,16 +86,16 @@ class Curve:
         bands = (self.surv, self.lower, self.upper)
         return np.array([_quantiles(self.time, band, probabilities, origin) for band in bands])
 
+    @np.errstate(all="ignore")
     def restricted_mean(self, origin: float, limit: float) -> tuple[float, float]:
         """The area under the curve between two times, and its standard error."""
         count = int(np.searchsorted(self.time, limit, side="right"))
         n, d = self.n_risk[:count], self.n_event[:count]
         widths = np.diff(np.concatenate([[origin], self.time[:count], [limit]]))
         areas = widths * np.append(1.0, self.surv[:count])
-        with np.errstate(all="ignore"):
-            greenwood = np.where(n == d, 0, d / (n * (n - d)))
-            variance = long_sum(long_cumsum(areas[:0:-1]) ** 2 * greenwood[::-1])
-            return long_sum(areas), float(np.sqrt(variance))
+        greenwood = np.where(n == d, 0, d / (n * (n - d)))
+        variance = long_sum(long_cumsum(areas[:0:-1]) ** 2 * greenwood[::-1])
+        return long_sum(areas), float(np.sqrt(variance))
 
     def _log_error(self) -> Floats:
         if self.logse:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rparity._core.sql.query import Query
 
 _PREDICTIONS = ("lp", "risk", "expected", "terms", "survival")
+_REFERENCES = ("strata", "sample", "zero")
 _RESIDUALS = ("martingale", "deviance", "score", "schoenfeld", "dfbeta", "dfbetas", "scaledsch")
 
 
@@ -125,7 +126,7 @@ class CoxPredictor(SurvivalRegression):
                 errors = None if errors is None else errors * fit
             return self._prediction(fit, errors, index)
         usual = "sample" if kind == "terms" else "strata"
-        centre = choice("reference", reference or usual, ("strata", "sample", "zero"))
+        centre = usual if reference is None else choice("reference", reference, _REFERENCES)
         centre = "sample" if centre == "strata" and not self._parameters.strata else centre
         if kind == "terms":
             rows = self._about(centre, newdata)
@@ -354,7 +355,7 @@ class CoxPredictor(SurvivalRegression):
         baseline = Baseline(observed, hazards, own.variance if se_fit else None, is_product)
         rows, strata = self._curve_rows(newdata)
         risks = np.exp(row_products(rows.centred, own.beta) + rows.offset - offset)
-        every, has_all_times = np.arange(len(baseline.sizes)), flag("censor", censor)
+        every, has_all_times = range(len(baseline.sizes)), flag("censor", censor)
 
         def curve(row: int, stratum: int) -> Any:
             whole = baseline.curve(stratum, rows.centred[row], risks[row], confidence)
@@ -366,7 +367,7 @@ class CoxPredictor(SurvivalRegression):
             curves = [[curve(row, stratum) for stratum in every] for row in range(len(risks))]
             layout["_labels"] = pd.Index(own.strata) if len(every) > 1 else None
         else:
-            curves = [[curve(row, stratum) for row, stratum in enumerate(strata)]]
+            curves = [[curve(row, stratum) for row, stratum in enumerate(strata.tolist())]]
             layout = {"n": baseline.sizes[strata], "_labels": rows.index}
         return Survfit(
             _curves=curves,

@@ -22,8 +22,7 @@ from rparity._core.regression.tables import Anova, Column
 from rparity._core.rfile.objects import RObject
 from rparity._core.values.arrays import Floats
 from rparity.survival._cox.after import CoxPredictor
-from rparity.survival._cox.control import Options
-from rparity.survival._cox.fit import estimate, fit_cox, spreads_of
+from rparity.survival._cox.fit import Options, estimate, fit_cox, spreads_of
 from rparity.survival._cox.from_r import cox_from_r
 from rparity.survival._cox.likelihood import PartialLikelihood
 from rparity.survival._cox.probes import cox_probes
@@ -358,7 +357,7 @@ class Clogit(Coxph):
         shared = ("init", "robust", "control", "model")
         return {"method": given["ties"], **{name: given[name] for name in shared}}
 
-    def _searched(self, *arguments: Any) -> Self:  # type: ignore[override]
+    def _searched(self, *arguments: Any) -> Self:
         found = super()._searched(*arguments)
         assert found._call.origin is not None
         found._call = replace(found._call, origin=_with_plain_response(found._call.origin))

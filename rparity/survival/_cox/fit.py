@@ -1,7 +1,9 @@
 """From a request to the parts of a Cox model."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +16,15 @@ from rparity._core.regression.records import Inputs, Parameters, UsedRows
 from rparity._core.survival.risk_sets import FollowUp
 from rparity._core.values.arithmetic import mean
 from rparity._core.values.arrays import Bools, Floats, Ints
+from rparity._core.values.vector import Vector
 from rparity.survival._algebra import Inverse, in_blocks, matrix_by_rows, row_products, takes_only
-from rparity.survival._cox.control import Options
+from rparity.survival._controls import CoxphControl
 from rparity.survival._cox.likelihood import ExactLikelihood, Hazards, PartialLikelihood
 from rparity.survival._cox.newton import Newton, Path, Point
 from rparity.survival._risk_sets import RiskSets
 from rparity.survival._rows import (
     Rows,
+    Training,
     design_without_strata,
     follow_up,
     strata_of,
@@ -29,6 +33,32 @@ from rparity.survival._rows import (
 )
 
 _LARGEST_EXPONENT = 709.78
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """The checked arguments of `coxph` that are not in the request."""
+
+    ties: str = "efron"
+    robust: bool | None = None
+    init: Vector | None = None
+    singular_ok: bool = True
+    nocenter: tuple[float, ...] = (-1.0, 0.0, 1.0)
+    control: CoxphControl = field(default_factory=CoxphControl)
+    model: bool = False  # whether R is to keep the model frame
+
+    def in_r(self) -> dict[str, Any]:
+        """Those that are not R's defaults, under R's names."""
+        usual = Options()
+        return {
+            "init": self.init,
+            "control": None if self.control == usual.control else self.control,
+            "ties": None if self.ties == usual.ties else self.ties,
+            "singular.ok": None if self.singular_ok else False,
+            "robust": self.robust,
+            "model": self.model or None,
+            "nocenter": None if self.nocenter == usual.nocenter else self.nocenter or math.inf,
+        }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -84,13 +114,6 @@ class CoxObserved:
     expected: Floats
     strata: Ints | None = None
     clusters: Ints | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """The inputs."""
-
-    frame: ModelFrame
 
 
 Parts = tuple[CoxParameters, CoxObserved | None, Training | None]

@@ -10,9 +10,10 @@ from rparity._core.model.call import Call
 from rparity._core.model.from_r import deparsed
 from rparity._core.rfile.objects import RObject
 from rparity._core.survival.risk_sets import FollowUp
-from rparity.survival._cox.control import CoxphControl, Options
-from rparity.survival._cox.fit import CoxObserved, CoxParameters, Parts, Training, means_of_offset
+from rparity.survival._controls import CoxphControl
+from rparity.survival._cox.fit import CoxObserved, CoxParameters, Options, Parts, means_of_offset
 from rparity.survival._from_r import constant, saved_strata, saved_survival, square
+from rparity.survival._rows import Training
 
 
 def cox_from_r(item: RObject) -> tuple[Call, Parts]:

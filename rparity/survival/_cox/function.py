@@ -7,8 +7,9 @@ from rparity._core.arguments import choice, flag, strict
 from rparity._core.errors import warn
 from rparity._core.model.control import resolve_control
 from rparity._core.regression.checks import check_kept_parts, finite_numbers
+from rparity.survival._controls import CoxphControl, coxph_control
 from rparity.survival._cox.classes import Clogit, Coxph
-from rparity.survival._cox.control import CoxphControl, Options, coxph_control
+from rparity.survival._cox.fit import Options
 from rparity.survival._rows import request_of, with_cluster_as_argument
 
 _TIES = ("efron", "breslow", "exact")
@@ -76,14 +77,13 @@ def coxph(
     check_kept_parts(x=x, y=y)
     by_row = {"weights": weights, "subset": subset, "cluster": cluster, "id": id}
     request = request_of(formula, data, na_action=na_action, env=env, **by_row)
+    plain = finite_numbers("nocenter", () if nocenter is None else nocenter).values
     options = Options(
         ties=choice("ties", ties if method is None else method, _TIES),
         robust=None if robust is None else flag("robust", robust),
         init=None if init is None else finite_numbers("init", init),
         singular_ok=flag("singular_ok", singular_ok),
-        nocenter=()
-        if nocenter in (None, ())
-        else tuple(finite_numbers("nocenter", nocenter).values.tolist()),
+        nocenter=tuple(plain.tolist()),
         control=resolve_control(coxph, coxph_control, CoxphControl, control, controls),
         model=flag("model", model),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from rparity._core.errors import FitError, RQuirkWarning, warn
 from rparity._core.values.arrays import Bools, Floats
 from rparity.survival._algebra import Inverse
-from rparity.survival._cox.control import CoxphControl
+from rparity.survival._controls import CoxphControl
 from rparity.survival._cox.likelihood import Value
 
 

@@ -80,7 +80,7 @@ def summary_of(own: CoxParameters, echo: str, level: float, scale: float) -> Cox
     waldtest["test"] = float(round_to(own.wald_test, 2))
     return CoxphSummary(
         coefficients=table,
-        conf_int=np.exp(pd.DataFrame(ratios)),  # type: ignore[arg-type]
+        conf_int=np.exp(pd.DataFrame(ratios)),
         logtest=_test(gain, df),
         sctest=_test(own.score_test, df),
         waldtest=waldtest,

@@ -132,7 +132,12 @@ def survfit(
         for group, own in zip(weighted, members.values(), strict=True)
     ]
     in_r = dict(zip(_DEFAULTS, (stype, ctype, conf_type, conf_int, conf_lower), strict=False))
-    in_r |= {"se.fit": se_fit, "timefix": timefix, "robust": robust, "start.time": start}
+    in_r |= {
+        "se.fit": flag("se_fit", se_fit),
+        "timefix": timefix,
+        "robust": robust,
+        "start.time": start,
+    }
     ids = rows.id
     return Survfit(
         _curves=[[replace(curve, confidence=confidence) for curve in curves]],

@@ -236,5 +236,5 @@ def _of_ranges(law: Law, code: int, low: Floats, high: Floats, sigma: Floats) ->
 def _floored(found: Derivatives, chance: Floats, dg: Floats, ddg: Floats) -> Derivatives:
     if not (is_lost := chance <= 0).any():
         return found
-    stand_ins = _FLOOR, dg, ddg, 0, 0, 0
+    stand_ins: tuple[float | Floats, ...] = _FLOOR, dg, ddg, 0, 0, 0
     return Derivatives(*(np.where(is_lost, *pair) for pair in zip(stand_ins, found, strict=True)))

@@ -2,17 +2,15 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from rparity._core.arguments import truncated
 from rparity._core.errors import ArgumentError, DataError, FitError, FormulaError, listing, warn
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.request import Request
 from rparity._core.formula.responses import START_STOP
 from rparity._core.model.call import Call
-from rparity._core.model.control import Control, control_function, setting
 from rparity._core.regression.checks import refuse_values
 from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity._core.regression.records import Inputs, Parameters, UsedRows
@@ -20,8 +18,7 @@ from rparity._core.rfile.objects import RObject
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.survival._algebra import matrix_by_rows, row_products, takes_only
-from rparity.survival._cox.control import positive
-from rparity.survival._cox.fit import Training
+from rparity.survival._controls import SurvregControl
 from rparity.survival._from_r import saved_strata, saved_survival, square
 from rparity.survival._parametric.distributions import (
     DISTRIBUTIONS,
@@ -35,6 +32,7 @@ from rparity.survival._parametric.distributions import (
 from rparity.survival._parametric.newton import Likelihood, Limits, Maximum, spread
 from rparity.survival._rows import (
     Rows,
+    Training,
     checked_response,
     design_without_strata,
     strata_of,
@@ -44,44 +42,6 @@ from rparity.survival._rows import (
 
 _NULL_ITERATIONS = 20
 _MOST_SCALES = 2_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class SurvregControl(Control):
-    """The controls of `survreg`.
-
-    Args:
-        maxiter: The most iterations.
-        rel_tolerance: The change of the log-likelihood, relative or absolute, at which they end.
-        toler_chol: The relative size of a pivot below which a column counts as aliased.
-        iter_max: Another name for `maxiter`.
-
-    Returns:
-        The checked controls.
-
-    Examples:
-        >>> from rparity.survival import survreg_control
-        >>> survreg_control(maxiter=100).maxiter
-        100
-    """
-
-    engine: ClassVar[str] = "survreg"
-    _r_function: ClassVar[str] = "survreg.control"
-
-    maxiter: int = setting(30, truncated, 0)
-    rel_tolerance: float = setting(1e-9, positive)
-    toler_chol: float = setting(1e-10, positive)
-    iter_max: int | None = setting(None, truncated, 0)
-
-    def _limits(self) -> Limits:
-        most = self.maxiter if self.iter_max is None else self.iter_max
-        return Limits(most, self.rel_tolerance, self.toler_chol)
-
-    def _r_arguments(self) -> dict[str, Any]:
-        return {name.replace("_", "."): v for name, v in super()._r_arguments().items()}
-
-
-survreg_control = control_function(SurvregControl, "survreg_control")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +64,13 @@ class Options:
     def law(self) -> Law:
         """That of the error."""
         return self.distribution.law(self.parms)
+
+    @property
+    def limits(self) -> Limits:
+        """Those of the iteration."""
+        control = self.control
+        most = control.maxiter if control.iter_max is None else control.iter_max
+        return Limits(most, control.rel_tolerance, control.toler_chol)
 
     @property
     def fixed_scale(self) -> float | None:
@@ -260,7 +227,7 @@ def _standardise(x: Floats, means: Floats) -> Floats:
 
 def _maxima(model: Likelihood, options: Options, names: list[str]) -> tuple[Maximum, Maximum]:
     """That of the intercept alone, and that of the model."""
-    limits, weights, middle = options.control._limits(), model.weights, model.responses.middle
+    limits, weights, middle = options.limits, model.weights, model.responses.middle
     scatter = np.average((middle - np.average(middle, weights=weights)) ** 2, weights=weights)
     if not scatter > 0 and model.scales:
         raise DataError("All times are equal, so no scale can be estimated.")

@@ -8,9 +8,10 @@ from rparity._core.arguments import choice, flag, number, strict
 from rparity._core.errors import ArgumentError, warn
 from rparity._core.model.control import resolve_control
 from rparity._core.regression.checks import check_kept_parts, finite_numbers
+from rparity.survival._controls import SurvregControl, survreg_control
 from rparity.survival._parametric.classes import Survreg
 from rparity.survival._parametric.distributions import DISTRIBUTIONS
-from rparity.survival._parametric.fit import Options, SurvregControl, survreg_control
+from rparity.survival._parametric.fit import Options
 from rparity.survival._rows import request_of, with_cluster_as_argument
 
 _USUAL_DF = 4.0

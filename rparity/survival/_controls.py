@@ -1,26 +1,29 @@
-"""The controls and options of a Cox fit."""
+"""The controls of the models' iterations."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rparity._core.arguments import flag, number, truncated
 from rparity._core.errors import ArgumentError, warn
 from rparity._core.model.control import Control, control_function, setting
-from rparity._core.values.vector import Vector
-
-_EPS = 1e-9
 
 
-def positive(name: str, value: Any) -> float:
+def _positive(name: str, value: Any) -> float:
     """The check of a tolerance."""
     if not 0 < number(name, value) < math.inf:
         raise ArgumentError(f"{name} must be above 0 and finite, not {value}.")
     return float(value)
 
 
+@dataclass(frozen=True)
+class _DottedControl(Control):
+    def _r_arguments(self) -> dict[str, Any]:
+        return {name.replace("_", "."): v for name, v in super()._r_arguments().items()}
+
+
 @dataclass(frozen=True, kw_only=True)
-class CoxphControl(Control):
+class CoxphControl(_DottedControl):
     """The controls of `coxph` and `clogit`.
 
     Args:
@@ -43,10 +46,10 @@ class CoxphControl(Control):
     engine: ClassVar[str] = "coxph"
     _r_function: ClassVar[str] = "coxph.control"
 
-    eps: float = setting(_EPS, positive)
-    toler_chol: float = setting(2.0**-39, positive)
+    eps: float = setting(1e-9, _positive)
+    toler_chol: float = setting(2.0**-39, _positive)
     iter_max: int = setting(20, truncated, 0)
-    toler_inf: float | None = setting(None, positive)
+    toler_inf: float | None = setting(None, _positive)
     timefix: bool = setting(True, flag)
 
     def _made(self) -> "CoxphControl":
@@ -54,34 +57,36 @@ class CoxphControl(Control):
             warn("For numerical accuracy, tolerance should be < eps")
         return self
 
-    def _r_arguments(self) -> dict[str, Any]:
-        return {name.replace("_", "."): v for name, v in super()._r_arguments().items()}
-
 
 coxph_control = control_function(CoxphControl, "coxph_control")
 
 
-@dataclass(frozen=True, eq=False)
-class Options:
-    """The checked arguments of `coxph` that are not in the request."""
+@dataclass(frozen=True, kw_only=True)
+class SurvregControl(_DottedControl):
+    """The controls of `survreg`.
 
-    ties: str = "efron"
-    robust: bool | None = None
-    init: Vector | None = None
-    singular_ok: bool = True
-    nocenter: tuple[float, ...] = (-1.0, 0.0, 1.0)
-    control: CoxphControl = field(default_factory=CoxphControl)
-    model: bool = False  # whether R is to keep the model frame
+    Args:
+        maxiter: The most iterations.
+        rel_tolerance: The change of the log-likelihood, relative or absolute, at which they end.
+        toler_chol: The relative size of a pivot below which a column counts as aliased.
+        iter_max: Another name for `maxiter`.
 
-    def in_r(self) -> dict[str, Any]:
-        """Those that are not R's defaults, under R's names."""
-        usual = Options()
-        return {
-            "init": self.init,
-            "control": None if self.control == usual.control else self.control,
-            "ties": None if self.ties == usual.ties else self.ties,
-            "singular.ok": None if self.singular_ok else False,
-            "robust": self.robust,
-            "model": self.model or None,
-            "nocenter": None if self.nocenter == usual.nocenter else self.nocenter or math.inf,
-        }
+    Returns:
+        The checked controls.
+
+    Examples:
+        >>> from rparity.survival import survreg_control
+        >>> survreg_control(maxiter=100).maxiter
+        100
+    """
+
+    engine: ClassVar[str] = "survreg"
+    _r_function: ClassVar[str] = "survreg.control"
+
+    maxiter: int = setting(30, truncated, 0)
+    rel_tolerance: float = setting(1e-9, _positive)
+    toler_chol: float = setting(1e-10, _positive)
+    iter_max: int | None = setting(None, truncated, 0)
+
+
+survreg_control = control_function(SurvregControl, "survreg_control")
