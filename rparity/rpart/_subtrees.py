@@ -12,7 +12,7 @@ import numpy as np
 from rparity._core.runtime.threads import thread_count
 from rparity.rpart._grower import Grower, Grown, Plan
 from rparity.rpart._kernels import growth
-from rparity.rpart._kernels.layout import NOISE, Store
+from rparity.rpart._kernels.layout import NOISE, Places, Store
 
 _PARTS_PER_THREAD = 2
 
@@ -35,20 +35,8 @@ def grown_in_parts(grower: Grower) -> Grown | None:
     most_rows = grower.rows / (_PARTS_PER_THREAD * thread_count())
 
     def grow(branch: Plan) -> None:
-        work, stops_early = grower.work_in(places), branch.rows > most_rows
         largest = parts[branch.number >> 1].grown.largest if branch.number > 1 else 0.0
-        grown = grower.grow_in(work, [branch], largest, stops_early=stops_early)
-        step = work.path.view(np.recarray)[1]
-        number, start, risks = branch.number, branch.start, grown.store.nodes["risk"]
-        branches: tuple[Plan, ...] = ()
-        if stops_early and len(risks) > 1:
-            guess = _right_budget(risks[0], step.budget, (0.0, risks[1], risks[1], 0))
-            left = branch._replace(
-                number=2 * number, rows=step.left_rows, budget=step.budget - alpha
-            )
-            right = left._replace(number=2 * number + 1, rows=step.right_rows, budget=guess - alpha)
-            branches = left, right._replace(start=start + left.rows)
-        parts[number] = _Part(grown, step.budget, (step.risk, step.splits), branches)
+        parts[branch.number] = _part(grower, places, branch, largest, branch.rows > most_rows)
 
     waiting = [grower.whole]
     while waiting:
@@ -61,6 +49,20 @@ def grown_in_parts(grower: Grower) -> Grown | None:
     smallest_used = min(part.grown.smallest_used for part in parts.values())
     whole = _subtree(parts, 1, alpha) if smallest_used > largest * NOISE else None
     return None if whole is None else Grown(whole[0], parts[1].grown.roots, largest, smallest_used)
+
+
+def _part(grower: Grower, places: Places, top: Plan, largest: float, stops_early: bool) -> _Part:
+    work = grower.work_in(places)
+    grown = grower.grow_in(work, [top], largest, stops_early=stops_early)
+    step, risks = work.path.view(np.recarray)[1], grown.store.nodes["risk"]
+    part = _Part(grown, step.budget, (step.risk, step.splits), ())
+    if not stops_early or len(risks) == 1:
+        return part
+    # As if the left child were to stay a leaf.
+    guess = _right_budget(risks[0], step.budget, (0.0, risks[1], risks[1], 0))
+    left = top._replace(number=2 * top.number, rows=step.left_rows, budget=step.budget - top.alpha)
+    right = top._replace(number=left.number + 1, rows=step.right_rows, budget=guess - top.alpha)
+    return part._replace(branches=(left, right._replace(start=top.start + left.rows)))
 
 
 def _subtree(

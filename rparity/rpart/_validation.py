@@ -46,6 +46,14 @@ def draw_folds(xval: Xval, omitted: Bools) -> Folds:
     return Folds(np.where((labels < 1) | (labels > size), 0, labels).astype(np.int32), size)
 
 
+def _in_batches(plans: list[Plan], cells: int) -> list[list[Plan]]:
+    """The first is short, as it shares a thread with the whole tree."""
+    fair = math.ceil((len(plans) + _COST_OF_THE_WHOLE) / thread_count())
+    size = min(max(fair, _FEWEST_IN_A_BATCH // cells), max(1, _MOST_IN_A_BATCH // cells))
+    ends = [0, *reversed(range(len(plans), 0, -size))]
+    return [plans[start:end] for start, end in itertools.pairwise(ends)]
+
+
 class Validation:
     """R grows the folds one after another. Here they grow at once, and `settled` checks them."""
 
@@ -62,17 +70,9 @@ class Validation:
             self._shares = np.divide(totals[1:], totals[:-1])
         for fold, share in zip(numbers, self._shares.tolist(), strict=True):
             prior_time = plan.prior_time and grower.target.prior_time(labels != fold)
-            plans.append(
-                plan := plan._replace(fold=fold, alpha=plan.alpha * share, prior_time=prior_time)
-            )
-        cells = grower.rows * len(grower.columns.records)
-        size = max(
-            math.ceil((folds + _COST_OF_THE_WHOLE) / thread_count()), _FEWEST_IN_A_BATCH // cells
-        )
-        size = max(1, min(size, _MOST_IN_A_BATCH // cells))
-        # The first is short, as it shares a thread with the whole tree.
-        ends = [0, *reversed(range(folds, 0, -size))]
-        self.batches: list[list[Plan]] = [plans[a:b] for a, b in itertools.pairwise(ends)]
+            plan = plan._replace(fold=fold, alpha=plan.alpha * share, prior_time=prior_time)
+            plans.append(plan)
+        self.batches = _in_batches(plans, grower.rows * len(grower.columns.records))
 
     def settled(
         self, batches: list[Grown], largest: float, thresholds: Floats
