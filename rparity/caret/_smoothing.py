@@ -39,20 +39,24 @@ def _loess(x: Floats, y: Floats) -> Floats:
     from scipy.interpolate import CubicHermiteSpline
 
     ordered, margin = np.sort(x), _MARGIN * np.ptp(x)
-    cuts = _cuts(ordered, math.floor(len(x) * _SPAN * _CELL))
-    corners = np.unique([ordered[0] - margin, *cuts, ordered[-1] + margin])
+    walls = ordered[0] - margin, ordered[-1] + margin
+    corners = np.unique([*walls, *_cuts(ordered, math.floor(len(x) * _SPAN * _CELL), walls)])
     values, slopes = np.array([_local_fit(x - corner, y) for corner in corners]).T
     return CubicHermiteSpline(corners, values, slopes)(x)
 
 
-def _cuts(ordered: Floats, most: int) -> list[float]:
-    """Halve each cell that has too many points, at the gap between values nearest to its middle."""
-    if len(ordered) <= most or ordered[0] == ordered[-1]:
+def _cuts(ordered: Floats, most: int, walls: tuple[float, float]) -> list[float]:
+    """Halve each cell that has too many points, below the gap that is nearest to its middle."""
+    if len(ordered) <= most:
         return []
-    gaps = np.flatnonzero(np.diff(ordered))
     middle = (len(ordered) - 1) // 2
-    last = gaps[np.argmin(np.abs(gaps - middle - 0.25))]
-    return [*_cuts(ordered[: last + 1], most), ordered[last], *_cuts(ordered[last + 1 :], most)]
+    gaps = np.flatnonzero(np.diff(ordered))
+    gaps = gaps[gaps >= len(ordered) % 2]  # R's search, up and down in turn, ends at the top
+    last = gaps[np.argmin(np.abs(gaps - middle - 0.25))] if len(gaps) else middle
+    if (cut := ordered[last]) in walls:
+        return []
+    below, above = np.split(ordered, [last + 1])
+    return [*_cuts(below, most, (walls[0], cut)), cut, *_cuts(above, most, (cut, walls[1]))]
 
 
 def _local_fit(offsets: Floats, y: Floats) -> Floats:
@@ -64,4 +68,6 @@ def _local_fit(offsets: Floats, y: Floats) -> Floats:
     relative = offsets / reach
     roots = np.sqrt(np.clip(1 - np.abs(relative) ** 3, 0, None) ** 3)
     design = np.vander(relative, 3, increasing=True) * roots[:, None]
-    return np.linalg.lstsq(design, y * roots)[0][:2] / [1, reach]
+    # Too few distinct points leave the fit open; R takes the shortest on columns of length 1.
+    lengths = np.where(design.any(axis=0), np.linalg.norm(design, axis=0), 1)
+    return (np.linalg.lstsq(design / lengths, y * roots)[0] / lengths)[:2] / [1, reach]

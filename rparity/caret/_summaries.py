@@ -10,7 +10,7 @@ from rparity._core.arguments import choice, flag, strict
 from rparity._core.errors import DataError, listing
 from rparity._core.metrics.confusion import TwoByTwo, accuracy, cross_counts, kappa, ratio, share
 from rparity._core.metrics.roc import Tally
-from rparity._core.values.arithmetic import long_sum, mean, variance
+from rparity._core.values.arithmetic import log, long_sum, mean, variance
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import as_data_frame, as_vector, column
 from rparity._core.values.vector import Vector
@@ -248,5 +248,7 @@ def mnLogLoss(data: Any, lev: Any = None, model: str | None = None) -> pd.Series
     observed = _observed_classes(data, lev)
     table = np.column_stack([_probabilities(data, level) for level in observed.levels])
     rows = np.flatnonzero(as_data_frame(data).notna().all(axis="columns"))
+    rows = rows[np.argsort(observed.values[rows], kind="stable")]
     given = np.clip(table[rows, observed.values[rows]], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    return pd.Series({"logLoss": share(-long_sum(np.log(given)), len(rows))})
+    # Class by class, in doubles, and times the reciprocal: this gives R's last bit.
+    return pd.Series({"logLoss": share(-1, len(rows)) * np.cumsum(log(given))[-1:].sum()})
