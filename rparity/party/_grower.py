@@ -9,6 +9,7 @@ from rparity._core.conditional.growing import Grove, Queue, Run, job_for
 from rparity._core.conditional.grown import STATISTIC, GrownTree
 from rparity._core.conditional.max_type import warn_of
 from rparity._core.conditional.permutations import check_cases
+from rparity._core.conditional.ties import warn_of_ties
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.random.stream import current_stream
 from rparity._core.runtime.job import Job
@@ -19,7 +20,9 @@ from rparity.party._kernels.surrogates import Mimicry
 from rparity.party._kernels.tree import grow_party_nodes
 
 
-def grow_tree(training: Training, control: TreeControl) -> tuple[GrownTree, Ints]:
+def grow_tree(
+    training: Training, control: TreeControl, *, is_shown: bool = True
+) -> tuple[GrownTree, Ints]:
     """The tree, and the position of each row's leaf, which is -1 for a row of weight 0."""
     grower, weights = Grower(training, control, keeps_tests=True), training.response.weights
 
@@ -30,6 +33,8 @@ def grow_tree(training: Training, control: TreeControl) -> tuple[GrownTree, Ints
     with grower.job("ctree", np.count_nonzero(weights)) as job:
         fitted = job.run(grow)
     tree = grower.finished()
+    if is_shown:
+        warn_of_ties(tree, training, control.teststat == "quad")
     if ((tree.size > 1) & ~tree.tests[:, STATISTIC].any(axis=1)).any():
         warn(
             "As in party, a node in which every input had too many missing values to be "

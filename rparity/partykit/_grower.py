@@ -10,6 +10,7 @@ from rparity._core.conditional.growing import NO_NODE, Grove, Queue, Run, job_fo
 from rparity._core.conditional.grown import GrownTree
 from rparity._core.conditional.max_type import warn_of
 from rparity._core.conditional.permutations import check_cases
+from rparity._core.conditional.ties import warn_of_ties
 from rparity._core.random.stream import DRAWS, current_stream
 from rparity._core.runtime.job import Job
 from rparity._core.trees.limits import check_subset_search
@@ -29,7 +30,12 @@ from rparity.partykit._kernels.tree import grow_partykit_nodes
 
 
 def grow_tree(
-    training: Training, control: CtreeControl, frame_columns: list[int], rows: Ints
+    training: Training,
+    control: CtreeControl,
+    frame_columns: list[int],
+    rows: Ints,
+    *,
+    is_shown: bool = True,
 ) -> GrownTree:
     """The tree for these rows. `frame_columns` are the inputs' numbers in R's model frame."""
     grower = Grower(training, control, frame_columns, keeps_tests=True)
@@ -41,6 +47,9 @@ def grow_tree(
     with grower.job("ctree", len(rows)) as job:
         job.run(grow)
     tree = grower.finished()
+    if is_shown:
+        quadratic = control.teststat == "quadratic" and not control.splittest
+        warn_of_ties(tree, training, quadratic, grower.tied_cut)
     if not control.saveinfo:
         tree.tests[:], tree.best[:] = np.nan, np.nan
     return tree
@@ -69,6 +78,12 @@ class Grower:
         self.grove = Grove(training.design, control.maxsurrogate, keeps_tests=keeps_tests)
         if control._has_testtype("MonteCarlo"):
             check_cases(training.response.weights)
+
+    @property
+    def tied_cut(self) -> int | None:
+        """The first node whose cut was won within the rounding of a decomposition."""
+        node = int(self._room.tied_cuts[0])
+        return None if node == NO_NODE else node
 
     def job(self, label: str, rows: int, trees: int = 1) -> Job:
         """For trees on this many rows each."""

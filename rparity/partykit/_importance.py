@@ -55,7 +55,7 @@ def conditions_of(inputs: list[Variable], threshold: float) -> list[list[int]]:
         training = training_of(tested, [response], weights, {}, as_party=False)
         control = CtreeControl(testtype="Univariate", stump=True)
         rows = np.flatnonzero(~response.vector.missing())
-        stump = grow_tree(training, control, list(range(2, len(inputs) + 1)), rows)
+        stump = grow_tree(training, control, list(range(2, len(inputs) + 1)), rows, is_shown=False)
         partykit_nodes(stump, training.columns)
         levels = 1 - stump.tests[0, P_VALUE]
         # R loses the input's name when only one is tested.

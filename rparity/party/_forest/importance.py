@@ -44,7 +44,8 @@ class Conditions:
             return []
         response, tested = self._inputs[variable], [self._inputs[other] for other in others]
         training = training_of(tested, [response], np.ones(len(response.vector)), {}, as_party=True)
-        stump, _ = grow_tree(training, TreeControl(testtype="Univariate", stump=True))
+        control = TreeControl(testtype="Univariate", stump=True)
+        stump, _ = grow_tree(training, control, is_shown=False)
         return np.array(others)[stump.tests[0, CRITERION] > self._threshold].tolist()
 
 
