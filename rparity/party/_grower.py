@@ -58,7 +58,7 @@ class Grower:
     def job(self, label: str, rows: int, trees: int = 1) -> Job:
         """For trees on this many rows each."""
         resamples = self._estimation is not None
-        return job_for(label, rows, self._training.design, resamples=resamples, trees=trees)
+        return job_for(label, rows, self._training, resamples=resamples, trees=trees)
 
     def add_tree(self, weights: Floats, state: Ints, job: Job) -> tuple[int, Ints]:
         """Grow one more. Returns its root, and each row's leaf or -1."""

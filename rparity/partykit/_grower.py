@@ -88,7 +88,7 @@ class Grower:
     def job(self, label: str, rows: int, trees: int = 1) -> Job:
         """For trees on this many rows each."""
         resamples = self._estimation is not None
-        return job_for(label, rows, self._training.design, resamples=resamples, trees=trees)
+        return job_for(label, rows, self._training, resamples=resamples, trees=trees)
 
     @contextlib.contextmanager
     def stream(self) -> Iterator[Ints]:

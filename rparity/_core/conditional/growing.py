@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rparity._core.conditional.data import Training
 from rparity._core.conditional.grown import GrownTree
 from rparity._core.conditional.moments import Design
 from rparity._core.conditional.routing import Split, partition
@@ -22,6 +23,7 @@ _WAITING = np.dtype(
 _FINISHED = -1
 _NODES, _TOP, _SPLITS_NEEDED, _LEVELS_NEEDED = range(4)
 _FIRST_ROOM = 64
+_LIGHT_COMPONENTS = 12
 _BRIEF_WORK = 500_000  # rows times inputs times trees
 
 
@@ -87,11 +89,11 @@ class Grove:
         self._tree = GrownTree._make(map(with_room, self._tree, sizes))
 
 
-def job_for(label: str, rows: int, design: Design, *, resamples: bool, trees: int = 1) -> Job:
+def job_for(label: str, rows: int, training: Training, *, resamples: bool, trees: int = 1) -> Job:
     """The job of growing trees on this many rows each. Its work is the rows that reach a leaf."""
-    inputs = design.inputs
+    inputs, width = training.design.inputs, training.response.scores.shape[1]
     # Decompositions and searches over subsets take long even on few rows.
-    is_light = not resamples and inputs["levels"].max(initial=0) <= 12
+    is_light = not resamples and inputs["levels"].max(initial=1) * width <= _LIGHT_COMPONENTS
     return Job(label, rows * trees, brief=is_light and rows * len(inputs) * trees < _BRIEF_WORK)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rparity._core.arguments import flag, number, refuse_unknown
-from rparity._core.errors import ArgumentError
+from rparity._core.errors import ArgumentError, DataError
 from rparity._core.random.samplers import fill_from_pool
 from rparity._core.random.stream import Stream
 from rparity._core.random.weighted_samplers import fill_with_replacement, fill_without_replacement
@@ -64,6 +64,8 @@ def draw_samples(
     stream: Stream, rows: int, weights: Floats | None, perturbation: Perturbation, trees: int
 ) -> tuple[list[Ints], list[Ints]]:
     """For each tree, the rows that grow it and any honest rows, in the order drawn."""
+    if weights is not None and not weights.any():
+        raise DataError("weights are all 0, so there is nothing to fit.")
     every = np.arange(rows, dtype=np.min_scalar_type(rows))
     shares = None if weights is None else weights / long_sum(weights)
     if perturbation.total == 1:
