@@ -14,7 +14,7 @@ import pandas as pd
 
 from rparity import datasets
 from rparity._core.arguments import choice
-from rparity._core.errors import RParityError
+from rparity._core.errors import DataError, FitError, FormulaError, RParityError
 from rparity._core.model.engines import ENGINES, FIT_ENGINES
 from rparity._core.model.model import Model
 from rparity._core.random.sampling import sample
@@ -31,10 +31,10 @@ _FOREST = {"ntree": 3}
 # is not here is tried on any response.
 _REHEARSALS: dict[str, tuple[tuple[str, ...], list[dict[str, Any]]]] = {
     "rpart": (_ANY, [{}]),
-    "ctree": (_ANY, [{}, {"testtype": "MonteCarlo", "nresample": 9}, {"teststat": "max"}]),
+    "ctree": (_ANY, [{}, {"testtype": "MonteCarlo", "nresample": 100}, {"teststat": "max"}]),
     "partykit": (_ANY, [{}, {"maxsurrogate": 1}, {"teststat": "maximum"}]),
-    "cforest": (_ANY, [_FOREST]),
-    "partykit_cforest": (_ANY, [_FOREST]),
+    "cforest": (_ANY, [_FOREST, {"replace": True}]),
+    "partykit_cforest": (_ANY, [_FOREST, {"perturb": {"replace": True}}]),
     "c50": (_CLASSES, [{}, {"rules": True}, {"trials": 2}]),
     "j48": (_CLASSES, [{}, {"R": True}]),
     "randomForest": (_ANY[:3], [_FOREST, {"importance": True, "proximity": True}]),
@@ -74,7 +74,7 @@ def rehearse(name: str) -> None:
         for formula, data, arguments in _calls(name):
             try:
                 model = ENGINES[name].fit(formula, data, **arguments)
-            except RParityError as error:  # such as for missing values, which not all take
+            except (DataError, FitError, FormulaError) as error:  # not all take missing values
                 refusal = error
                 continue
             has_fitted = True
@@ -110,7 +110,7 @@ def _passengers() -> pd.DataFrame:
         Port=data["Embarked"].cat.remove_categories(""),
         Size=np.log(data["Fare"]) + np.arange(_ROWS) % 7,
         Set=np.arange(_ROWS) // _ROWS_OF_A_SET,
-        Weight=1.0 + np.arange(_ROWS) % 3,
+        Weight=1.0 + (np.arange(_ROWS) % 5 == 0),
     )
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, DataError
+from rparity import ArgumentError, DataError, RQuirkWarning, stats
+from rparity._core.model.probe import numbers
 from rparity.base import (
     addmargins,
     addNA,
@@ -178,3 +179,9 @@ def test_a_grid_keeps_the_order_of_its_words():
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_low_mad_around_a_given_centre_counts_missing_values_as_large(golden):
+    with pytest.warns(RQuirkWarning, match="missing values"):
+        found = stats.mad([1, 5, None, 2], center=0.2, low=True)
+    golden(None, numbers("mad", "mad(c(1, 5, NA, 2), center = 0.2, low = TRUE)", lambda: [found]))

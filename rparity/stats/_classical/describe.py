@@ -11,7 +11,7 @@ from rparity._core.arguments import flag, number, strict, whole_number
 from rparity._core.classical.moments import mean_and_variance
 from rparity._core.classical.quantiles import middle_value, sample_quantiles
 from rparity._core.classical.samples import numbers_of, without_missing
-from rparity._core.errors import ArgumentError, DataError
+from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_numbers
 from rparity.stats._classical.printed import NumberVector
@@ -162,8 +162,10 @@ def mad(
     centre = middle_value(values) if center is None else number("center", center)
     with np.errstate(invalid="ignore"):
         deviations = np.abs(values - centre)
-    if (low or high) and len(values) and len(values) % 2 == 0 and not np.isnan(deviations).any():
-        place = len(values) // 2 - low
+    place, known = len(values) // 2 - low, np.count_nonzero(~np.isnan(deviations))
+    if (low or high) and len(values) % 2 == 0 and 0 <= place < known:
+        if known < len(values):
+            warn("As in R, low and high count missing values as the largest.", RQuirkWarning)
         return factor * float(np.partition(deviations, place)[place])
     return factor * middle_value(deviations)
 
