@@ -66,7 +66,10 @@ def count_pairs(rows: Ranked, weighting: Weighting) -> Pairs:
     """Each event is compared with the rows of its stratum that outlive it."""
     times = rows.times._replace(stop=np.maximum(rows.times.stop, weighting.ymin))
     sets, weights = RiskSets(times, rows.strata), rows.weights
-    by_time = _time_weights(sets, rows, weighting)
+    # A stratum's only event is not weighted by its time.
+    is_weighted = np.bincount(sets.stratum, sets.events)[sets.stratum] > 1
+    by_time = np.where(is_weighted, _time_weights(sets, rows, weighting.timewt), 1)
+    by_time *= sets.time <= weighting.ymax
     ranks = np.unique(rows.risk, return_inverse=True)[1] + 1
     dying = weights[sets.event_rows] * by_time[sets.event_set]
     survivors, of_events, of_survivors = _partners(sets, ranks, weights, dying)
@@ -126,23 +129,22 @@ def _tied_events(sets: RiskSets, ranks: Ints, weights: Floats) -> tuple[Floats, 
     return pairs(sets.event_set), np.bincount(keys // room, pairs(twins), len(sets)).astype(float)
 
 
-def _time_weights(sets: RiskSets, rows: Ranked, weighting: Weighting) -> Floats:
+def _time_weights(sets: RiskSets, rows: Ranked, timewt: str) -> Floats:
     """For each set, the weight of each of its pairs."""
-    in_range = (sets.time <= weighting.ymax).astype(float)
-    if weighting.timewt == "n":
-        return in_range
+    if timewt == "n":
+        return np.ones(len(sets))
     at_risk = sets.at_risk(rows.weights)
-    if weighting.timewt == "I":
-        return in_range / at_risk
-    if weighting.timewt != "S" and rows.times.start is not None:
-        raise ArgumentError(f"timewt={weighting.timewt!r} needs right-censored data.")
+    if timewt == "I":
+        return 1 / at_risk
+    if timewt != "S" and rows.times.start is not None:
+        raise ArgumentError(f"timewt={timewt!r} needs right-censored data.")
     opens = np.diff(sets.stratum, prepend=-1) != 0
     falls = np.log(np.maximum(1 - sets.of_events(rows.weights) / at_risk, 0))
     log_survival = np.where(opens, 0, np.roll(falls, 1))
     accumulate(log_survival[:, None], opens, False)
     strata = np.zeros(len(rows.risk), int) if rows.strata is None else rows.strata
     uncensored = at_risk / (np.bincount(strata, rows.weights)[sets.stratum] * np.exp(log_survival))
-    return in_range / uncensored ** (1 if weighting.timewt == "S" else 2)
+    return 1 / uncensored ** (1 if timewt == "S" else 2)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -51,7 +51,13 @@ class SurvivalRegression(Regression, SqlModel):
 
     def _assign(self) -> Ints:
         design = self._parameters.inputs.design
-        numbers = [0, *(self._terms.labels.index(label) + 1 for label in columns_by_term(design))]
+        numbers = [
+            0,
+            *(
+                self._terms.labels.index(label) + 1
+                for label in columns_by_term(self._parameters.inputs)
+            ),
+        ]
         further = len(self._estimates()) - len(design.names)
         return np.append(np.array(numbers)[design.assign], np.full(further, ANCILLARY))
 
@@ -77,7 +83,7 @@ class SurvivalRegression(Regression, SqlModel):
         self, centred: Floats, terms: Any, covariance: Floats | None, index: pd.Index | None
     ) -> Any:
         """Each term's part of the linear predictor, with errors if a `covariance` is given."""
-        columns = columns_by_term(self._parameters.inputs.design)
+        columns = columns_by_term(self._parameters.inputs)
         chosen = list(columns) if terms is None else [terms] if isinstance(terms, str) else terms
         if not isinstance(chosen, Sequence) or any(name not in list(columns) for name in chosen):
             raise ArgumentError(f"terms must be among {listing(columns, 20)}, not {terms!r}.")

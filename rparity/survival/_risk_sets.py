@@ -28,7 +28,7 @@ class RiskSets:
         self.events, self._own_keys = deaths[deaths > 0], keys[deaths > 0]
         self.stratum, moment = np.divmod(self._own_keys, len(self._times))
         self.time = self._times[moment]
-        self.end: Ints = np.cumsum(deaths > 0)[place]
+        self.end: Ints = np.cumsum(deaths > 0, dtype=np.int64)[place]
         self.first = self.passed(strata, rows.start, len(place))
         self.event_set = self.end[self.event_rows] - 1
         self._link()

@@ -20,6 +20,7 @@ from rparity._core.formula.syntax import Chain, Expression, Formula, FunctionCal
 from rparity._core.formula.terms import Terms, expand_terms
 from rparity._core.formula.update import change_of_terms, updated_terms
 from rparity._core.regression.checks import checked_rows, refuse_values
+from rparity._core.regression.records import Inputs
 from rparity._core.survival.kaplan_meier import are_fractional
 from rparity._core.survival.risk_sets import FollowUp
 from rparity._core.values.arrays import Floats, Ints
@@ -228,6 +229,9 @@ def design_without_strata(
     terms, strata = frame.terms, calls_of("strata", frame.terms)
     crossed = {label for term in terms.terms if len(term) > 1 for label in term}
     planned = tuple(term for term in terms.terms if term[0] not in strata or term[0] in crossed)
+    if planned != terms.terms:  # R writes the formula anew, which may turn an interaction round
+        order = list(dict.fromkeys(label for term in planned for label in term))
+        planned = tuple(tuple(sorted(term, key=order.index)) for term in planned)
     reduced = replace(terms, terms=planned, intercept=terms.intercept or absorbs_intercept)
     design = plan_design(replace(frame, terms=reduced), contrasts)
     is_kept = [design.intercept and not absorbs_intercept]
@@ -242,10 +246,11 @@ def design_without_strata(
     )
 
 
-def columns_by_term(design: Design) -> dict[str, Ints]:
+def columns_by_term(inputs: Inputs) -> dict[str, Ints]:
     """The places of each term's columns, by its label."""
+    design, labels = inputs.design, {frozenset(term): ":".join(term) for term in inputs.terms.terms}
     return {
-        ":".join(part.label for part in parts): np.flatnonzero(design.assign == number)
+        labels[frozenset(part.label for part in parts)]: np.flatnonzero(design.assign == number)
         for number, parts in enumerate(design.parts, start=1)
     }
 

@@ -96,6 +96,6 @@ def runs_off(model: Any) -> bool:
 
 def excuse(probes: Callable[[Any], list[Probe]], model: Any, report: Report) -> str | None:
     """A cause for which R's own digits mean nothing."""
-    if runs_off(model) and "log-likelihood" not in report.differences:
-        return UNIDENTIFIED
-    return _regression.excuse_by_kernel(probes, model, report)
+    if found := _regression.excuse_by_kernel(probes, model, report):
+        return found
+    return UNIDENTIFIED if runs_off(model) and "log-likelihood" not in report.differences else None

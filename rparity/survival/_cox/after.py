@@ -385,9 +385,7 @@ class CoxPredictor(SurvivalRegression):
         special = calls_of("strata", terms)
         if newdata is None:
             crossed = [
-                label
-                for label in columns_by_term(own.inputs.design)
-                if label not in terms.variables
+                label for label in columns_by_term(own.inputs) if label not in terms.variables
             ]
             if any(label in term for term in terms.terms if len(term) > 1 for label in special):
                 raise ArgumentError("A model with strata in an interaction needs newdata.")

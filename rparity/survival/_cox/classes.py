@@ -191,7 +191,7 @@ class Coxph(CoxPredictor):
         else:
             order = "Terms added sequentially (first to last)"
             heading = [f" Cox model: response is {response}", order, ""]
-            rows = ["NULL", *columns_by_term(self._parameters.inputs.design)]
+            rows = ["NULL", *columns_by_term(self._parameters.inputs)]
             fits = self._sequence()
         logliks, dfs = np.array(fits, dtype=float).T
         gains, steps = 2 * np.diff(logliks), np.diff(dfs)
@@ -207,7 +207,7 @@ class Coxph(CoxPredictor):
     def _sequence(self) -> list[tuple[Any, float]]:
         """The log-likelihood and the degrees of freedom as each term joins."""
         own, whole = self._parameters, self._log_likelihood()
-        ends = [columns[-1] + 1 for columns in columns_by_term(own.inputs.design).values()]
+        ends = [columns[-1] + 1 for columns in columns_by_term(own.inputs).values()]
         fits: list[tuple[Any, float]] = [(own.loglik[0], 0)]
         if len(ends) > 1:
             observed, x = self._rows("anova()"), self._model_matrix()
@@ -256,7 +256,7 @@ class Coxph(CoxPredictor):
         own, known = self._parameters, ~np.isnan(self._parameters.slopes)
         if not known.any():
             raise ArgumentError("There is no coefficient to test.")
-        blocks = columns_by_term(own.inputs.design)
+        blocks = columns_by_term(own.inputs)
         if not flag("terms", terms):
             blocks = {name: np.array([j]) for j, name in enumerate(own.inputs.design.names)}
         places = np.cumsum(known) - 1

@@ -159,7 +159,7 @@ def fit_cox(request: Request, options: Options, function: str = "coxph") -> Part
     if codes is not None:
         sums = np.bincount(codes, weights * row_products(x, parameters.beta))
         parameters = replace(parameters, strata_centres=sums / np.bincount(codes, weights))
-    if is_robust and design.names and parameters.events:
+    if is_robust and not np.isnan(parameters.slopes).all():
         parameters = _with_robust_errors(parameters, model, path.first.beta, eta, clusters)
     by_row = times, weights, products + offset, Hazards(model, eta).expected(), codes, clusters
     observed = CoxObserved(UsedRows.of(frame), *by_row)
@@ -239,8 +239,7 @@ def _robustness(
 
 
 def _slopes(path: Path, options: Options, names: list[str], sets: int) -> Floats:
-    # R marks none in a fit that did not converge, where an aliased column keeps its start.
-    is_aliased: Bools = ~path.last.kept & path.converged
+    is_aliased: Bools = ~path.last.kept
     if is_aliased.any() and sets and not options.singular_ok:
         aliased = listing(np.array(names)[is_aliased])
         raise FitError(f"X matrix deemed to be singular, as singular_ok is False: see {aliased}.")

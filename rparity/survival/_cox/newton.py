@@ -87,6 +87,8 @@ class Newton:
             best = best._replace(
                 variance=np.diag(np.where(best.diagonal > 0, 1 / best.diagonal, 0))
             )
+        if (self._kind, most > 0) not in (("counting", True), ("exact", False)):
+            best = best._replace(kept=np.ones_like(best.kept))  # R marks no column as aliased
         return Path(first, best, most + (self._kind == "right" and most > 0), False)
 
     def warn_of(self, path: Path) -> None:

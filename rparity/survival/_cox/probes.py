@@ -14,7 +14,8 @@ printed = partial(text, noise=1e-9)
 
 def cox_probes(model: Any) -> list[Probe]:
     """The estimates, tests, predictions, residuals and printed text."""
-    rows, newdata = predictable_rows(model)
+    # For new rows, R fails on a model of strata alone.
+    rows, newdata = predictable_rows(model) if len(model.coefficients) else ("", None)
     of_columns = [
         labels("coefficient names", "names(coef(m))", lambda: model.coefficients.index),
         close("coefficients", "coef(m)", model.coef),

@@ -234,7 +234,7 @@ class SurvregPredictor(SurvivalRegression):
         times = FollowUp(rows.response[:, 0], rows.response[:, 2])
         times = times.with_near_ties_merged() if timefix else times
         strata = self._strata_of(None) if labels else None
-        return Ranked(times, -rows.predictors, rows.weights, strata, rows.clusters, labels)
+        return Ranked(times, -rows.predictors, rows.weights, strata, None, labels)
 
 
 def _shares(p: Any) -> Floats:

@@ -106,14 +106,13 @@ class SurvregParameters(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class SurvregObserved:
-    """What a fit keeps of each row. R's saved models lack the strata and the clusters."""
+    """What a fit keeps of each row. R's saved models lack the strata."""
 
     rows: UsedRows
     response: Floats  # a time, the end of an interval, and the status
     weights: Floats
     predictors: Floats
     strata: Ints | None = None
-    clusters: Ints | None = None
 
 
 Parts = tuple[SurvregParameters, SurvregObserved | None, Training | None]
@@ -177,7 +176,7 @@ def fit_survreg(request: Request, options: Options) -> Parts:
         strata=() if strata is None else strata.levels,
     )
     predictors = row_products(x, found.point[:width]) + offset
-    by_row = response, weights, predictors, None if strata is None else codes, rows.cluster
+    by_row = response, weights, predictors, None if strata is None else codes
     return parameters, SurvregObserved(UsedRows.of(frame), *by_row), Training(frame)
 
 
