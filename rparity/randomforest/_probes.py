@@ -4,7 +4,16 @@ import numpy as np
 
 from rparity._core.formula.deparse import r_code
 from rparity._core.formula.quote import quote
-from rparity._core.model.probe import Probe, exact, labels, next_draw, numbers, public, text
+from rparity._core.model.probe import (
+    Probe,
+    exact,
+    failing_in_r,
+    labels,
+    next_draw,
+    numbers,
+    public,
+    text,
+)
 from rparity.randomforest._classes import RandomForest
 
 _CALL = r"^Call:\n[^\n]*\n"
@@ -29,9 +38,8 @@ def probes(model: RandomForest) -> list[Probe]:
         found += _components(test, "m$test", _OF_THE_TEST_SET)
     if model._parameters.trees is not None:
         found += public(exact("sizes", "treesize(m)", model.treesize))
-        found.append(
-            numbers("last tree", "getTree(m, m$ntree)", lambda: model.getTree(model.ntree))
-        )
+        last = numbers("last tree", "getTree(m, m$ntree)", lambda: model.getTree(model.ntree))
+        found.append(failing_in_r(last, "length 0") if model.treesize().iloc[-1] == 1 else last)
         found += [] if model.type == "unsupervised" else _predictions(model)
     return [*found, next_draw(model._call)]
 

@@ -29,7 +29,8 @@ def probes(model: J48Tree) -> list[Probe]:
             found += _predictions(model)
     if passed[: len(predictors)] == predictors and _keeps_level_positions(model):
         found += _evaluation("summary", model, "class = TRUE", class_=True)
-    if passed == predictors and len(model._rows.index) >= _FOLDS:
+    classes = model._rows.cases.classes
+    if passed == predictors and len(classes) >= _FOLDS and np.ptp(classes[classes >= 0]):
         arguments = f"numFolds = {_FOLDS}, seed = 1"
         found += _evaluation("cross-validation", model, arguments, numFolds=_FOLDS, seed=1)
     return [*found, next_draw(model._call)]

@@ -46,7 +46,8 @@ class Call:
     def packages(self) -> list[str]:
         """The packages that R must load."""
         formulas = filter(None, (self.request.formula, self.origin))
-        return [*sorted({name for f in formulas for name in packages_for(f)}), self.package]
+        others = {name for formula in formulas for name in packages_for(formula)} - {self.package}
+        return [*sorted(others), self.package]
 
     def given(self, data_name: str = "data") -> dict[str, Any]:
         """Every argument that R gets, in its order."""
