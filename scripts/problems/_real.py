@@ -38,6 +38,8 @@ FITS = {
     "multinom": [("nnet.multinom", "class", {"trace": False})],
     "polr": [("mass.polr", "class", {"Hess": True})],
     "glm_nb": [("mass.glm_nb", "number", {})],
+    "coxph": [("survival.coxph", "time", {})],
+    "survreg": [("survival.survreg", "time", {"dist": "logistic"})],
     "randomforest": [
         ("randomforest.randomForest", kind, {"ntree": 10, "na_action": "na.omit"})
         for kind in ("class", "number")

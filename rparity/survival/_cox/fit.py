@@ -257,14 +257,19 @@ def _with_robust_errors(
 ) -> CoxParameters:
     """Lin and Wei (1989), "The robust inference for the Cox proportional hazards model"."""
 
-    def moments(predictors: Floats) -> tuple[Floats, Floats]:
+    def test_at(predictors: Floats) -> float:
         scores = Hazards(model, predictors).scores(model.weights, clusters)
-        return scores.sum(axis=0), scores.T @ scores
+        inverse = Inverse(scores.T @ scores, parameters.options.control.toler_chol)
+        return inverse.quadratic_form(scores.sum(axis=0))
 
-    total, products = moments(row_products(model.x, start))  # R omits the offset here
-    test = Inverse(products, parameters.options.control.toler_chol).quadratic_form(total)
-    naive = parameters.variance
-    robust = naive @ moments(eta)[1] @ naive
+    def squared_influences(rows: slice) -> Floats:
+        # Not the scores' products between two inverses, which lose all digits if those are huge.
+        influences = scores[rows] @ naive
+        return influences.T @ influences
+
+    test = test_at(row_products(model.x, start))  # R omits the offset here
+    scores, naive = Hazards(model, eta).scores(model.weights, clusters), parameters.variance
+    robust = in_blocks(squared_influences, scores.shape)
     return replace(parameters, variance=robust, naive_variance=naive, robust_score_test=test)
 
 
