@@ -200,7 +200,7 @@ def glance_survreg(x: Any) -> pd.DataFrame:
     """With the likelihood-ratio test of all terms."""
     (null, full), df = x.loglik, x.logLik().df
     statistic = 2 * (full - null)
-    p_value = special.chdtrc(df - x.idf, max(statistic, 0)) if df > x.idf else math.nan
+    p_value = special.chdtrc(df - x.idf, max(statistic, 0)) if df > x.idf else float(statistic <= 0)
     sizes = {"df_residual": x._residual_df(), "nobs": x.nobs()}
     return _row(iter=x.iter, df=df, statistic=statistic, **_criteria(x), **sizes, p_value=p_value)
 

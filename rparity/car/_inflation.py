@@ -9,7 +9,7 @@ from rparity._core.arguments import choice, strict
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, warn
 from rparity._core.regression.linear.model import LinearModel
 from rparity._core.regression.model import Regression, checked_regression
-from rparity._core.regression.robust import heteroskedastic_meat, sandwiched
+from rparity._core.regression.robust import FULL_LEVERAGE, heteroskedastic_meat, sandwiched
 from rparity._core.regression.significance import correlations
 from rparity._core.values.arrays import Bools, Floats
 
@@ -121,6 +121,11 @@ def hccm(model: Regression, type: str = "hc3") -> pd.DataFrame:
     kind = choice("type", type, HCCM_TYPES).upper()
     if not isinstance(model, LinearModel) or not model._fit.is_linear:
         raise ArgumentError("hccm needs an lm. For other models use sandwich's vcovHC.")
+    if (is_full := model.hatvalues() > FULL_LEVERAGE).any():
+        raise DataError(
+            f"hatvalues are 1 for {listing(is_full.index[is_full])}: such a row fits itself, so "
+            "its variance cannot be estimated."
+        )
     scores, names = model._scores()[model._fit.has_weight], model._estimates().dropna().index
     covariance = sandwiched(model, heteroskedastic_meat(model, scores, kind), len(scores))
     return pd.DataFrame(covariance, names, names)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from rparity._core.arguments import choice, strict, whole_number
@@ -137,12 +138,12 @@ def _wald(before: Regression, after: Regression, vcov: Any) -> tuple[int, float]
     return len(slopes[after]) - len(slopes[before]), statistic
 
 
-def _tested_slopes(model: Regression) -> Any:
+def _tested_slopes(model: Regression) -> pd.Series:
     slopes = model._slopes()
-    if slopes.isna().any() and model.engine != "aov":
+    if slopes.isna().any():
         aliased = listing(slopes.index[slopes.isna()])
         raise DataError(f"there are aliased coefficients in the model: {aliased}.")
-    return slopes.dropna()
+    return slopes
 
 
 def _models(first: Any, others: Sequence[Any], data: Any) -> list[Regression]:

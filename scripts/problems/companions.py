@@ -16,7 +16,8 @@ from problems.data import some_options
 from rparity import RParityError, aod, broom, car, lmtest, sandwich
 from rparity._core.formula.syntax import Name
 from rparity._core.model.engines import ENGINES
-from rparity._core.model.probe import Probe, failing_in_r, labels, numbers, text
+from rparity._core.model.probe import Probe, labels, numbers, text
+from rparity.testing import Report
 
 # Engine, responses and arguments; one is repeated to make it commoner.
 MODELS = [
@@ -39,13 +40,11 @@ TERMS = [
     "(smooth + rounded + flag)^2",
 ]
 LINEAR_TERMS = [*TERMS, "few", "few * flag", "I(2 * smooth)", "rank"]
-# What R fails on by accident, and rparity answers.
-ACCIDENTS = {
-    "multinom": " ",
-    "coxph": "dim(X)",
-    **dict.fromkeys(["lm", "aov"], "incompatible dimensions"),
-    **dict.fromkeys(["glm", "glm_nb"], "non-conformable"),
-}
+# Words of the errors that R makes by accident, where rparity answers.
+ACCIDENTS = (
+    *("length of 'dimnames'", "nesting of models", "missing value where TRUE/FALSE", "dim(X)"),
+    *("incompatible dimensions", "non-conformable", "non-standard coefficient covariance"),
+)
 
 
 def problem(rng: np.random.Generator) -> Problem:
@@ -53,6 +52,7 @@ def problem(rng: np.random.Generator) -> Problem:
     is_lm, engine = name in ("lm", "aov"), ENGINES[name]
     data = _regression.some_rows(rng, (25, 60, 150) if is_lm else (150,))
     right = _regression.some_terms(rng, 3, LINEAR_TERMS if is_lm else TERMS)
+    right = "smooth" if right == "1" and not is_lm else right  # R gets only the columns used
     arguments = _regression.some_arguments(rng, right) | own
     if name in ("coxph", "survreg", "polr"):
         arguments.pop("contrasts", None)
@@ -65,8 +65,17 @@ def problem(rng: np.random.Generator) -> Problem:
 def probes(model: Any) -> list[Probe]:
     rng = np.random.default_rng(zlib.crc32(f"{model.formula()} {model.nobs()}".encode()))
     groups = (_sandwich, _lmtest, _aod, _car, _broom)
-    found = [probe for group in groups for probe in group(model, rng)]
-    return [failing_in_r(probe, ACCIDENTS.get(model.engine, "")) for probe in found]
+    return [probe for group in groups for probe in group(model, rng)]
+
+
+def excuse(problem: Problem, model: Any, report: Report) -> str | None:
+    def is_accident(name: str, difference: str) -> bool:
+        if "since R fails" in difference:
+            return any(words in difference for words in ACCIDENTS)
+        return "A cluster alone determines" in name  # R divides by rounding noise
+
+    is_excused = all(is_accident(*pair) for pair in report.differences.items())
+    return "answered only where R does not break down" if is_excused else None
 
 
 def _asked(make: Callable[..., Probe], r: str, ours: Callable[[], Any]) -> Probe:

@@ -7,6 +7,7 @@ from rparity import ArgumentError, DataError, RQuirkWarning, RWarning, datasets,
 from rparity.nnet import multinom
 from rparity.sandwich import bread, estfun, meat, meatHC, sandwich, vcovCL, vcovHC
 from rparity.stats import glm, lm
+from rparity.survival import coxph, survreg
 from tests.companions.models import FITS, fitted, rows
 from tests.stats.samples import close
 
@@ -74,7 +75,11 @@ def test_weights_that_r_miscounts(golden):
     classes = multinom("grade ~ smooth", rows(), weights="whole_weight", trace=False)
     golden(with_zeros, close("vcovHC(m)", lambda: vcovHC(with_zeros)), packages=["sandwich"])
     golden(classes, close("sandwich(m)", lambda: sandwich(classes)), packages=["sandwich"])
-    for model in (with_zeros, classes):
+    times = survreg("Surv(time, status) ~ smooth", rows(), weights="whole_weight")
+    hazards = coxph("Surv(time, status) ~ smooth + binary", rows(), weights="real_weight")
+    for m in (times, hazards):
+        golden(m, close("sandwich(m)", lambda m=m: sandwich(m)), packages=["sandwich"])
+    for model in (with_zeros, classes, times):
         with pytest.warns(RQuirkWarning, match="make this robust covariance wrong"):
             sandwich(model)
 

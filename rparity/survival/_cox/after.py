@@ -296,9 +296,8 @@ class CoxPredictor(SurvivalRegression):
         return scores @ variance / (np.sqrt(variance.diagonal()) if kind == "dfbetas" else 1)
 
     def _scores(self) -> Floats:
-        return self._influences("score", np.ones(self._parameters.inputs.rows))[
-            :, ~np.isnan(self._parameters.slopes)
-        ]
+        weights = self._required(self._observed, "The scores").weights
+        return self._influences("score", weights)[:, ~np.isnan(self._parameters.slopes)]
 
     def _schoenfeld(self, weights: Floats, is_scaled: bool) -> Any:
         own, hazards = self._parameters, self._hazards_for_residuals("schoenfeld")

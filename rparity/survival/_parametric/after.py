@@ -222,8 +222,13 @@ class SurvregPredictor(SurvivalRegression):
             self._strata_of(None),
             self._parameters.free_scales,
         )
-        scores = spread(x, strata, scales, weights * rows.dg, weights * rows.ds)
+        scores = spread(x, strata, scales, weights * rows.dg, rows.ds)
         return scores[:, self._estimates().notna().to_numpy()]
+
+    def _distorting_weights(self) -> str | None:
+        """sandwich leaves them out of the scores of the scale."""
+        weights = self._required(self._observed, "The scores").weights
+        return "the weights" if self._parameters.free_scales and (weights != 1).any() else None
 
     def _ranked(self, newdata: Any, timefix: bool) -> Ranked:
         if len(self._parameters.inputs.response_type.columns) == 3:
