@@ -7,7 +7,7 @@ import pandas as pd
 
 from problems import Problem
 from problems.data import INPUTS, random_data, some_inputs, some_options
-from rparity._core.model.probe import Probe, labels, numbers, text
+from rparity._core.model.probe import Probe, failing_in_r, labels, numbers, text
 from rparity.rpart import Rpart
 from rparity.rpart import _probes as standard
 
@@ -50,8 +50,7 @@ def probes(model: Rpart) -> list[Probe]:
     found = [
         *standard.probes(model),
         labels("labels", "labels(m, minlength = 3)", lambda: model.labels(minlength=3)),
-        numbers("pearson", 'residuals(m, "pearson")', lambda: model.residuals("pearson")),
-        numbers("deviance", 'residuals(m, "deviance")', lambda: model.residuals("deviance")),
+        *(_residuals(model, type) for type in ("pearson", "deviance")),
         numbers("pruned where", f"{r_pruned}$where", lambda: pruned.where),
         numbers("pruned cptable", f"{r_pruned}$cptable", lambda: pruned.cptable),
     ]
@@ -62,6 +61,12 @@ def probes(model: Rpart) -> list[Probe]:
     if len(model.frame) > 1 and model.control.maxsurrogate:
         found.append(numbers("xpred", "xpred.rpart(m, 4)", lambda: model.xpred(4)))
     return found
+
+
+def _residuals(model: Rpart, type: str) -> Probe:
+    probe = numbers(type, f'residuals(m, "{type}")', lambda: model.residuals(type))
+    lacks_last_class = model._tree.class_count < len(model._tree.levels)
+    return failing_in_r(probe, "subscript out of bounds") if lacks_last_class else probe
 
 
 def _weights(parms: dict[str, Any]) -> list[str]:
