@@ -39,6 +39,8 @@ def cox_probes(model: Any) -> list[Probe]:
         printed("summary", "summary(m)", model.summary),
         next_draw(model._call),
     ]
+    if model.engine == "clogit" and not len(model.coefficients):
+        return [one for one in probes if one.kind != "text"]  # R cannot print it
     # Where every column is aliased, R has no number at all for Wald's test.
     lacks_test = model.nevent and len(model.coefficients) and not model.coefficients.count()
     return [one for one in probes if not (lacks_test and one.name in ("tests", "summary"))]

@@ -183,5 +183,5 @@ def scaled_residuals(
         rows = kinds.ravel()[of_event] == kind
         cells = np.ix_(rows, used)
         residuals[cells] = residuals[cells] @ _inverse(per_event[np.ix_(used, used)])
-        residuals[np.ix_(rows, ~used)] = np.nan
+        residuals[np.ix_(rows, ~used)] = np.nan if used.any() else 0
     return residuals + levels, _inverse(per_event)

@@ -114,9 +114,11 @@ class Likelihood:
                 trial = point + self._step(rows, limits)
             else:
                 trial, failures = self._shrunken(point, trial, not failures), failures + 1
-        rows = self.by_row(trial)
-        variance = self._information(rows, limits).matrix
-        return Maximum(trial, best, variance, limits.iterations, False)  # as R pairs them
+        # R takes one more full step if it gains, but reports the likelihood before it.
+        if not failures and self._loglik(self.by_row(trial)) >= best:
+            point = trial
+        variance = self._information(self.by_row(point), limits).matrix
+        return Maximum(point, best, variance, limits.iterations, False)
 
     def _shrunken(self, point: Floats, trial: Floats, is_first: bool) -> Floats:
         shorter, width = (trial + 2 * point) / 3, self.x.shape[1]
