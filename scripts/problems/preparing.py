@@ -43,6 +43,8 @@ def transformed(rng: np.random.Generator, d: pd.DataFrame) -> list[Probe]:
         rng, 0.3, cutoff=[0.4], thresh=[0.7], rangeBounds=[[-1, 2.5]], pcaComp=[2]
     )
     options["method"] = STEPS[rng.integers(len(STEPS))]
+    if "pca" in options["method"]:  # it needs columns that vary in the complete rows
+        names = [name for name in names if name != "rare" and (len(d) > 15 or not d[name].hasnans)]
     ours, r = (
         caret.preProcess(d[names], **options),
         in_r("preProcess", columns_in_r(names), **options),

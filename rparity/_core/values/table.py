@@ -116,9 +116,10 @@ def table_text(cells: np.ndarray, axes: Sequence[pd.Index]) -> str:
     """What R prints; from three factors on, a two-way slice for each cell of the others."""
     if not cells.size:
         return f"< table of extent {' x '.join(map(str, cells.shape))} >"
-    # R's tables leave a missing value blank.
+    # R's tables leave 0/0 blank, at the width of its name.
     scientific = None if cells.dtype.kind == "f" else False
-    shown = format_numbers(cells.ravel(), scientific=scientific, missing="")
+    shown = format_numbers(cells.ravel(), scientific=scientific, missing="NaN")
+    shown = [text.replace("NaN", "   ") for text in shown]
     texts = np.reshape([text if text.strip() else "" for text in shown], cells.shape)
     if len(axes) == 1:
         return "\n".join([_title(axes[0]), *named_vector_lines(_names(axes[0]), texts.tolist())])
