@@ -1,6 +1,7 @@
 """DATA as the data frame that a model is fitted to."""
 
 import argparse
+from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ def _in_use(formula: Formula, by_row: Collection[str], columns: list[str]) -> li
     terms = expand_terms(formula, columns)
     parts = [formula.response, *map(terms.variables.get, [*terms.inputs, *terms.offsets])]
     used = {*by_row, *(name for part in parts if part for name in names_in(part))}
-    return [name for name in columns if name in used and columns.count(name) == 1]
+    return [name for name, count in Counter(columns).items() if name in used and count == 1]
 
 
 def _factors(given: list[str], columns: list[str], *, in_any_case: bool = True) -> list[str]:
@@ -95,7 +96,8 @@ def _frame_of(
     names = column_names(table.names, reading.names, syntactic=True)
     cells = dict(zip(names, columns, strict=True))
     used, factors = _in_use(formula, by_row, names), _factors(factors, names)
-    dec = reading.dec or table.decimal_mark([cells[name] for name in used if name not in factors])
+    checked = set(used).difference(factors)
+    dec = reading.dec or table.decimal_mark([cells[name] for name in checked])
     texts = [TextColumn.of(name, cells[name], lines, reading.na_strings) for name in names]
     if ends_with_totals(texts, dec):
         warn(f"line {lines[-1]} holds totals, and is passed over")
@@ -105,7 +107,7 @@ def _frame_of(
     if not table.names[0] and names[0] not in reading.names and len(first.unique()) == len(first):
         warn("the first column has no name, so it is taken for row names; call it X to use it")
         index, texts = pd.Index(first.to_pylist(), dtype=object), texts[1:]
-    typed = {t.name: _typed(t, dec, t.name in used and t.name not in factors) for t in texts}
+    typed = {t.name: _typed(t, dec, t.name in checked) for t in texts}
     return pd.DataFrame(typed, index, copy=False), lambda row: f"line {lines[row]}"
 
 

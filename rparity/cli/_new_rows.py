@@ -1,5 +1,6 @@
 """DATA as new rows for a model, in chunks. The types of its columns are the model's."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -59,11 +60,17 @@ class Inputs:
         """The type that the column had in the fit, if the model knows it."""
         return self._replay.columns.get(name)
 
-    def labels(self, name: str) -> list[str]:
+    def labels(self, name: str) -> tuple[str, ...]:
         """The levels that the column, or a factor made of it alone, had in the fit."""
-        recipes = [r for r in self._replay.recipes.values() if names_in(r.expression) == [name]]
-        made = (level for recipe in recipes for level in recipe.template.levels)
-        return list(self._replay.columns.get(name, NULL).levels or dict.fromkeys(made))
+        return self._replay.columns.get(name, NULL).levels or self._made_levels.get(name, ())
+
+    @functools.cached_property
+    def _made_levels(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for recipe in self._replay.recipes.values():
+            if len(names := names_in(recipe.expression)) == 1:
+                found[names[0]] = found.get(names[0], ()) + recipe.template.levels
+        return found
 
 
 def _is_response(recipe: Recipe, response: Expression | None) -> bool:

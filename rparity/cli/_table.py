@@ -166,7 +166,7 @@ def column_names(header: Sequence[str], asked: Collection[str], *, syntactic: bo
     A name that is asked for may be spelt as in the file or as R makes it, in any letter case where
     only one column fits. The others become R's if they are to be `syntactic`.
     """
-    made = make_names(header)
+    made, asked = make_names(header), dict.fromkeys(asked)
     names = [
         name if name in asked or not (syntactic or r_name in asked) else r_name
         for name, r_name in zip(header, made, strict=True)
@@ -174,14 +174,13 @@ def column_names(header: Sequence[str], asked: Collection[str], *, syntactic: bo
     for name, count in collections.Counter(header).items():
         if count > 1 and name in asked:
             raise DataError(f"The file has {count} columns named {name!r}; rename them.")
-    for name in [name for name in asked if name not in names]:
-        fitting = [
-            place
-            for place, spellings in enumerate(zip(header, made, strict=True))
-            if _loosely(name) in map(_loosely, spellings) and names[place] not in asked
-        ]
-        if len(fitting) == 1:
-            names[fitting[0]] = name
+    present, fitting = set(names), collections.defaultdict(set)
+    for place, name in enumerate(names):
+        for spelling in () if name in asked else (header[place], made[place]):
+            fitting[_loosely(spelling)].add(place)
+    for name in asked:
+        if name not in present and len(places := fitting[_loosely(name)]) == 1:
+            names[places.pop()] = name
     return names
 
 
