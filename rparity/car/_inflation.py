@@ -9,7 +9,7 @@ from rparity._core.arguments import choice, strict
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, warn
 from rparity._core.regression.linear.model import LinearModel
 from rparity._core.regression.model import Regression, checked_regression
-from rparity._core.regression.robust import FULL_LEVERAGE, heteroskedastic_meat, sandwiched
+from rparity._core.regression.robust import FULL_LEVERAGE, inflations, sandwiched
 from rparity._core.regression.significance import correlations
 from rparity._core.values.arrays import Bools, Floats
 
@@ -126,6 +126,12 @@ def hccm(model: Regression, type: str = "hc3") -> pd.DataFrame:
             f"hatvalues are 1 for {listing(is_full.index[is_full])}: such a row fits itself, so "
             "its variance cannot be estimated."
         )
-    scores, names = model._scores()[model._fit.has_weight], model._estimates().dropna().index
-    covariance = sandwiched(model, heteroskedastic_meat(model, scores, kind), len(scores))
+    scores, names, fit = model._scores(), model._estimates().dropna().index, model._fit
+    if kind != "HC0" and (cause := model._distorting_weights()):
+        warn(f"As in R, {cause} make this robust covariance wrong. Fit without.", RQuirkWarning)
+    if kind == "HC1":
+        scores = scores * np.sqrt(len(scores) / fit.df_residual)
+    else:
+        scores = scores * np.sqrt(inflations(model, kind, *scores.shape))[:, None]
+    covariance = sandwiched(model, scores.T @ scores / fit.count, fit.count)
     return pd.DataFrame(covariance, names, names)

@@ -88,7 +88,7 @@ def _asked(make: Callable[..., Probe], r: str, ours: Callable[[], Any]) -> Probe
     return probe
 
 
-_printed = partial(_asked, partial(text, noise=1e-8))
+_printed = partial(_asked, partial(text, noise=1e-8, ignored=r"^# weights.*?^converged\n"))
 _close = partial(_asked, partial(numbers, tolerance=1e-6, floor=1e-8))
 
 

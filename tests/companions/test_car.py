@@ -70,6 +70,14 @@ def test_r_refits_a_polr_as_logistic(golden):
         Anova(m)
 
 
+def test_rows_without_weight_distort_hccm(golden):
+    m = lm("mpg ~ wt + hp", CARS, weights="gear - 3")
+    kinds = ("hc0", "hc1", "hc3")
+    golden(m, *(close(f'hccm(m, "{k}")', lambda k=k: hccm(m, k)) for k in kinds), packages=["car"])
+    with pytest.warns(RQuirkWarning, match="rows of weight 0"):
+        hccm(m)
+
+
 def test_strata_bring_wald_tests():
     with pytest.warns(RWarning, match="Wald tests substituted"):
         assert "Chisq" in Anova(fitted("clogit")).table

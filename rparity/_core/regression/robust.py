@@ -64,12 +64,6 @@ def heteroskedastic_meat(model: RegressionProtocol, scores: Floats, kind: str) -
     return scaled.T @ scaled / len(scores)
 
 
-def heteroskedastic_covariance(model: RegressionProtocol, kind: str) -> Floats:
-    """One of the `HC_TYPES`, for the coefficients that are not aliased."""
-    scores = checked_scores(model)
-    return sandwiched(model, heteroskedastic_meat(model, scores, kind), len(scores))
-
-
 def given_covariance(model: Any, vcov: Any, **arguments: Any) -> pd.DataFrame:
     """The argument `vcov`: nothing, a matrix, or a function of the model and the `arguments`."""
     if arguments and not callable(vcov):
