@@ -153,7 +153,8 @@ class SurvivalRegression(Regression, SqlModel):
         if not strata.levels:
             return ranked
         kept = strata.take(used).without_unused_levels()
-        return ranked._replace(strata=kept.values, strata_labels=kept.levels)
+        numbers = [str(number) for number in range(1, len(kept.levels) + 1)]  # as R prints them
+        return ranked._replace(strata=kept.values, strata_labels=numbers)
 
     def concordance(
         self,

@@ -47,7 +47,9 @@ def probes(model: Any) -> list[Probe]:
 
 
 def _further(model: Any) -> Iterator[Probe]:
-    for kind in RESIDUALS:
+    # For "t", R takes the mean of an interval's ends and its status code for its centre.
+    is_garbled = model.dist == "t" and "interval2" in model.formula()
+    for kind in RESIDUALS[2 * is_garbled :]:
         yield close(kind, f'residuals(m, "{kind}")', partial(model.residuals, kind))
     rows = model._call.request.data.loc[model.linear_predictors.index[:9]]
     for new, newdata in (("", None), ("data[rownames(m$y)[1:9], , drop = FALSE], ", rows)):

@@ -102,7 +102,9 @@ class Coxph(CoxPredictor):
         if newdata is not None:
             return self._new_ranked(newdata, self._predictors("sample", newdata)[0], timefix)
         rows = self._rows("The concordance")
-        clusters = rows.clusters if "cluster" in self._call.request.by_row else None  # not the id
+        clusters = None
+        if "cluster" in self._call.request.by_row and self.rscore is not None:  # R omits an id
+            clusters = self._required(rows.clusters, "The concordance, in a model with clusters,")
         return Ranked(rows.times, rows.predictors, rows.weights, rows.strata, clusters, own.strata)
 
     @property

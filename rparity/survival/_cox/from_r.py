@@ -10,6 +10,7 @@ from rparity._core.model.call import Call
 from rparity._core.model.from_r import deparsed
 from rparity._core.rfile.objects import RObject
 from rparity._core.survival.risk_sets import FollowUp
+from rparity._core.values.arrays import Ints
 from rparity.survival._controls import CoxphControl
 from rparity.survival._cox.fit import CoxObserved, CoxParameters, Options, Parts, means_of_offset
 from rparity.survival._from_r import constant, saved_strata, saved_survival, square
@@ -60,10 +61,15 @@ def cox_from_r(item: RObject) -> tuple[Call, Parts]:
         item["linear.predictors"].numbers().ravel(),
         times.event - item["residuals"].numbers().ravel(),
         codes,
+        _clusters(item.get("model").get("(cluster)")) if is_robust else None,
     )
     if codes is not None:
         parameters = _with_centres(parameters, observed, saved.frame)
     return call, (parameters, observed, None if saved.frame is None else Training(saved.frame))
+
+
+def _clusters(column: RObject) -> Ints | None:
+    return np.unique(column.vector().values, return_inverse=True)[1] if column else None
 
 
 def _with_centres(own: CoxParameters, rows: CoxObserved, frame: ModelFrame | None) -> CoxParameters:
