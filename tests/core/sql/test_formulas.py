@@ -129,7 +129,7 @@ def test_rounding_to_singles_and_the_normal_distribution(dialect):
 
 
 def test_an_absent_column_is_an_error_in_the_database(dialect):
-    with pytest.raises(Exception, match="column"):
+    with pytest.raises(Exception, match=r"column|field"):
         compared("x", dialect, NEW[["y", "k"]])
 
 
