@@ -18,7 +18,7 @@ from rparity.randomforest._parts import Parameters
 from rparity.randomforest._results import PartialDependence
 
 if TYPE_CHECKING:
-    from rparity.randomforest._classes import RandomForest
+    from rparity.randomforest._views import ForestViews
 
 _MOST_POINTS = 51
 _NORMAL_MAD = 1.4826
@@ -88,7 +88,7 @@ def outlyingness(proximity: Floats, classes: np.ndarray) -> Floats:
 
 
 def partial_dependence(
-    model: "RandomForest", data: Any, name: str, label: int, weights: Any, count: int | None
+    model: "ForestViews", data: Any, name: str, label: int, weights: Any, count: int | None
 ) -> tuple[PartialDependence, Floats | None]:
     """The result of `partialPlot`, and the values of a numeric input."""
     data = as_data_frame(data, "pred_data")
