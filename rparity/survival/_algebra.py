@@ -11,6 +11,8 @@ from rparity._core.regression.checks import finite_products
 from rparity._core.regression.fitting.blocks import over_rows
 from rparity._core.values.arrays import Floats
 
+# A difference that is a smaller share of the sums behind it is their rounding.
+ROUNDING = 1e-13
 _CACHED_CELLS = 32_768
 _FEWEST_ROWS = 256
 
@@ -20,15 +22,18 @@ class Inverse:
 
     A column whose pivot is below `tolerance` times the largest diagonal entry is left out, and has
     zeros in `matrix`. So of two dependent columns it is the later one that goes, as in R.
+    If `is_absolute`, the bound is `tolerance` itself, or what may be rounding in that column.
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, matrix: Floats, tolerance: float) -> None:
+    def __init__(self, matrix: Floats, tolerance: float, *, is_absolute: bool = False) -> None:
         size = len(matrix)
-        bound = tolerance * (np.nanmax(matrix.diagonal(), initial=0) or 1)
+        bounds = np.full(size, tolerance * (np.nanmax(matrix.diagonal(), initial=0) or 1))
+        if is_absolute:
+            bounds = np.maximum(tolerance, ROUNDING * np.abs(matrix.diagonal()))
         lower, pivots = np.zeros((size, size)), np.zeros(size)
         self.is_indefinite = False
-        for j in range(size):
+        for j, bound in enumerate(bounds):
             column = matrix[j:, j] - lower[j:, :j] @ (pivots[:j] * lower[j, :j])
             if bound <= column[0] < np.inf and column[0] > 0:
                 pivots[j], lower[j:, j] = column[0], column / column[0]

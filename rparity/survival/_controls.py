@@ -68,7 +68,7 @@ class SurvregControl(_DottedControl):
     Args:
         maxiter: The most iterations.
         rel_tolerance: The change of the log-likelihood, relative or absolute, at which they end.
-        toler_chol: The relative size of a pivot below which a column counts as aliased.
+        toler_chol: The size of a pivot below which a column counts as aliased.
         iter_max: Another name for `maxiter`.
 
     Returns:

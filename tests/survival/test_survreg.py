@@ -22,6 +22,7 @@ OTHER_FITS = {
     "exponential": ("Surv(time, status) ~ 1", {"dist": "exponential"}),
     "fixed scale": ("Surv(time, status) ~ arm - 1", {"dist": "loglogistic", "scale": 0.4}),
     "aliased": ("Surv(time, status) ~ x + I(2 * x)", {"dist": "gaussian"}),
+    "large times": ("Surv(time * 5e4, status) ~ x + arm", {"dist": "gaussian"}),
     "far start": ("Surv(time, status) ~ x", {"init": [3.5, 1, -1]}),
     "cut short": ("Surv(time, status) ~ x", {"maxiter": 2}),
 }
@@ -85,6 +86,8 @@ def test_sql(lives, dialect, type):
 def test_quirks_that_mislead_warn(lives):
     with pytest.warns(RQuirkWarning, match="omit the offset"):
         model_of(lives, "t").predict(lives)
+    with pytest.warns(RQuirkWarning, match="look aliased"):
+        survreg("Surv(time * 1e7, status) ~ x", lives, dist="gaussian")
     with pytest.warns(RQuirkWarning, match="different rows"):
         model_of(lives, "weibull").anova()
     with pytest.warns(RQuirkWarning, match="interval-censored rows"):

@@ -12,13 +12,11 @@ import numpy as np
 from rparity._core.runtime.job import Job
 from rparity._core.survival.risk_sets import tied_steps
 from rparity._core.values.arrays import Floats, Ints
-from rparity.survival._algebra import row_products, weighted_products
+from rparity.survival._algebra import ROUNDING, row_products, weighted_products
 from rparity.survival._kernels import add_rows, sum_over_subsets
 from rparity.survival._risk_sets import RiskSets
 from rparity.survival._rows import summed_by_group
 
-# Information that is a smaller share of the two sums whose difference it is, is their rounding.
-_ROUNDING = 1e-13
 _BRIEF_WORK = 1e7
 _PARTS = 5  # in which the sets' means are made, if every row has a set of its own
 _COLUMN_PARTS = 16  # in which the scores are made
@@ -133,7 +131,7 @@ class Hazards:
             found -= weighted_products(means, d[sets])
             found -= weighted_products(directions, spread[ties])
         if factors is None:
-            is_noise = np.abs(found.diagonal()) < _ROUNDING * squares.diagonal()
+            is_noise = np.abs(found.diagonal()) < ROUNDING * squares.diagonal()
             found[is_noise], found[:, is_noise] = 0, 0
         return total, found
 

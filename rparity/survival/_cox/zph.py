@@ -16,7 +16,7 @@ from rparity._core.results import Components, Printout
 from rparity._core.survival.kaplan_meier import kaplan_meier
 from rparity._core.survival.risk_sets import FollowUp
 from rparity._core.values.arrays import Floats, Ints
-from rparity.survival._algebra import Inverse
+from rparity.survival._algebra import ROUNDING, Inverse
 from rparity.survival._cox.likelihood import Hazards
 from rparity.survival._rows import summed_by_group
 
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Transform = str | Callable[[Floats], Floats]
-
-_SINGULAR = 1e-13
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,7 +149,7 @@ def score_tests(
 @np.errstate(all="ignore")
 def _inverse(matrix: Floats, sizes: Floats | None = None) -> Floats:
     roots = np.sqrt(matrix.diagonal() if sizes is None else sizes)
-    inverse = Inverse(matrix / np.outer(roots, roots), _SINGULAR)
+    inverse = Inverse(matrix / np.outer(roots, roots), ROUNDING)
     if inverse.rank < len(matrix):
         raise DataError(
             "The test is singular: some term cannot be told from its product with time, as when "

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from rparity._core.errors import ArgumentError, DataError, FitError, FormulaError, listing, warn
+from rparity._core.errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    FormulaError,
+    RQuirkWarning,
+    listing,
+    warn,
+)
 from rparity._core.formula.frame import ModelFrame
 from rparity._core.formula.request import Request
 from rparity._core.formula.responses import START_STOP
@@ -41,6 +49,7 @@ from rparity.survival._rows import (
 )
 
 _NULL_ITERATIONS = 20
+_LARGE_SCALE = 1e4
 _MOST_SCALES = 2_000
 
 
@@ -175,6 +184,12 @@ def fit_survreg(request: Request, options: Options) -> Parts:
         iterations=found.iterations,
         strata=() if strata is None else strata.levels,
     )
+    if is_aliased.any() and parameters.scales.max() > _LARGE_SCALE:
+        warn(
+            "As in R, a response of this size can make a column look aliased, so that its "
+            "coefficient is NaN. Divide the response by 1,000 or more.",
+            RQuirkWarning,
+        )
     predictors = row_products(x, found.point[:width]) + offset
     by_row = response, weights, predictors, None if strata is None else codes
     return parameters, SurvregObserved(UsedRows.of(frame), *by_row), Training(frame)

@@ -72,13 +72,14 @@ class Likelihood:
         )
 
     def _information(self, rows: Derivatives, limits: Limits) -> Inverse:
-        return Inverse(self._sums(-rows.ddg, -rows.dsg, -rows.dds), limits.pivot)
+        return Inverse(self._sums(-rows.ddg, -rows.dsg, -rows.dds), limits.pivot, is_absolute=True)
 
     def _step(self, rows: Derivatives, limits: Limits) -> Floats:
         """Newton's, or where the likelihood is not concave that of Berndt and others (1974)."""
         inverse = self._information(rows, limits)
         if inverse.is_indefinite:
-            inverse = Inverse(self._sums(rows.dg**2, rows.dg * rows.ds, rows.ds**2), limits.pivot)
+            products = self._sums(rows.dg**2, rows.dg * rows.ds, rows.ds**2)
+            inverse = Inverse(products, limits.pivot, is_absolute=True)
         by_scale = np.bincount(self.strata, self.weights * rows.ds)[: self.scales]
         return inverse.matrix @ np.append((self.weights * rows.dg) @ self.x, by_scale)
 
