@@ -194,3 +194,18 @@ def test_habits_from_r_are_explained():
         m.null_deviance - m.deviance
     with pytest.warns(RQuirkWarning, match="no random effect"):
         glm("count ~ smooth + (1 | whole)", sample(), family="poisson")
+
+
+def test_the_call_and_the_criteria_of_a_likelihood(golden):
+    m = lm("number ~ smooth", sample())
+    assert m.call == "lm(formula = number ~ smooth, data = data)"
+    golden(
+        m, close("c(AIC(logLik(m)), BIC(logLik(m)))", lambda: [m.logLik().AIC(), m.logLik().BIC()])
+    )
+
+
+def test_plots_take_other_labels_and_a_title():
+    m = lm("number ~ smooth", sample())
+    ax = m.plot(4, id_n=1, labels_id=[f"no. {row}" for row in range(50)], sub_caption="Sample")
+    assert [text.get_text() for text in ax.texts] == [f"no. {m.cooks_distance().argmax()}"]
+    assert ax.figure.get_suptitle() == "Sample"

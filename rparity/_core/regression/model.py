@@ -36,6 +36,11 @@ class Regression(RegressionProtocol):
         return self._slopes()
 
     @property
+    def call(self) -> str:
+        """The call of the fit, as R prints it."""
+        return self._call.echo()
+
+    @property
     def xlevels(self) -> dict[str, list[str]]:
         """The levels of each factor, as the fit knows them."""
         recipes = self._parameters.inputs.replay.recipes

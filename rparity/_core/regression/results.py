@@ -1,5 +1,6 @@
 """Small results that all regressions share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +38,14 @@ class LogLik(float):
         made = super().__new__(cls, value)
         made.df, made.nobs = df, nobs
         return made
+
+    def AIC(self) -> float:
+        """Akaike's criterion."""
+        return -2 * self + 2 * self.df
+
+    def BIC(self) -> float:
+        """Schwarz's criterion."""
+        return -2 * self + math.log(self.nobs) * self.df
 
     def __repr__(self) -> str:
         return f"'log Lik.' {format_number(self)} (df={format_number(self.df)})"

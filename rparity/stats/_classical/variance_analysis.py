@@ -117,6 +117,15 @@ class Aov(Lm):
 
         Args:
             complete: Also give the aliased ones, as NaN. Unlike an lm's, they are left out.
+
+        Returns:
+            The estimates by name.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.aov("Sepal.Width ~ Species", datasets.iris())
+            >>> m.coef().round(2).tolist()
+            [3.43, -0.66, -0.45]
         """
         return super().coef(complete=complete)
 
@@ -125,6 +134,15 @@ class Aov(Lm):
 
         Args:
             complete: Also give those of the aliased ones, as NaN.
+
+        Returns:
+            A row and a column for each coefficient.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.aov("Sepal.Width ~ Species", datasets.iris())
+            >>> m.vcov().round(4)["(Intercept)"].tolist()
+            [0.0023, -0.0023, -0.0023]
         """
         return super().vcov(complete=complete)
 
@@ -133,6 +151,15 @@ class Aov(Lm):
 
         Args:
             intercept: Also test the intercept.
+
+        Returns:
+            The table, with its numbers in `table`.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.aov("Sepal.Width ~ Species", datasets.iris())
+            >>> m.summary().table["Df"].tolist()
+            [2.0, 147.0]
         """
         return AovSummary(self._fit, flag("intercept", intercept))
 
@@ -141,6 +168,15 @@ class Aov(Lm):
 
         Args:
             correlation: Also give the correlations of the estimates.
+
+        Returns:
+            An lm's summary.
+
+        Examples:
+            >>> from rparity import datasets, stats
+            >>> m = stats.aov("Sepal.Width ~ Species", datasets.iris())
+            >>> round(m.summary_lm().r_squared, 2)
+            0.4
         """
         return super().summary(correlation=correlation)
 

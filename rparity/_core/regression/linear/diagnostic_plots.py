@@ -25,10 +25,13 @@ _MOST_SMOOTHED_ROWS = 20_000
 class _Diagnostics:
     """The pictures of one fit's rows that have weight."""
 
-    def __init__(self, fit: Fit, labelled: int) -> None:
+    def __init__(self, fit: Fit, labelled: int, labels: Any) -> None:
         influence, used = Influence(fit), fit.has_weight
         self._fit, self._labelled = fit, labelled
-        self._names = fit.observed.rows.index[used]
+        names = fit.observed.rows.index if labels is None else np.ravel(labels).astype(str)
+        if len(names) != len(used):
+            raise ArgumentError(f"labels_id needs a label for each of the {len(used):,} rows used.")
+        self._names = names[used]
         self._fitted = fit.observed.predictor[used]
         self._residuals = fit.residuals("working" if fit.is_linear else "pearson")[used]
         self._pearson = influence.standardised("pearson")[used]
@@ -141,12 +144,14 @@ _PICTURES: tuple[Callable[[_Diagnostics, Axes], None], ...] = (
 )
 
 
-def draw_diagnostics(fit: Fit, which: int | Sequence[int], id_n: int, ax: Any) -> Any:
+def draw_diagnostics(
+    fit: Fit, which: int | Sequence[int], id_n: int, labels: Any, title: str | None, ax: Any
+) -> Any:
     """See `LinearModel.plot`."""
     numbers = [whole_number("which", one, 1, len(_PICTURES)) for one in np.ravel(which).tolist()]
     if not numbers:
         raise ArgumentError("which must hold at least one of the numbers 1 to 6.")
-    diagnostics = _Diagnostics(fit, whole_number("id_n", id_n, 0))
+    diagnostics = _Diagnostics(fit, whole_number("id_n", id_n, 0), labels)
     axes = _new_axes(len(numbers)) if ax is None else [*map(axes_or_new, np.ravel(ax))]
     if len(axes) != len(numbers):
         raise ArgumentError(
@@ -155,6 +160,8 @@ def draw_diagnostics(fit: Fit, which: int | Sequence[int], id_n: int, ax: Any) -
         )
     for number, own in zip(numbers, axes, strict=True):
         _PICTURES[number - 1](diagnostics, own)
+    if title is not None:
+        axes[0].figure.suptitle(plain(str(title)))
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 

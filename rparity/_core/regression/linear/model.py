@@ -281,7 +281,13 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         return self.model
 
     def plot(
-        self, which: int | Sequence[int] = (1, 2, 3, 5), *, id_n: int | None = 3, ax: Any = None
+        self,
+        which: int | Sequence[int] = (1, 2, 3, 5),
+        *,
+        id_n: int | None = 3,
+        labels_id: Any = None,
+        sub_caption: str | None = None,
+        ax: Any = None,
     ) -> Any:
         """R's diagnostic plots.
 
@@ -290,6 +296,8 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
                 against location, 4 Cook's distances, 5 residuals against leverage, 6 Cook's
                 distances against leverage.
             id_n: How many of the most extreme rows are labelled.
+            labels_id: A label for each row used; by default the data's index.
+            sub_caption: A title above all the plots.
             ax: Where to draw: the axes of one plot, or an array for several.
 
         Returns:
@@ -303,7 +311,8 @@ class LinearModel(InfluenceMeasures, Regression, SqlModel):
         """
         from rparity._core.regression.linear.diagnostic_plots import draw_diagnostics
 
-        return draw_diagnostics(self._fit, which, 0 if id_n is None else id_n, ax)
+        labelled = 0 if id_n is None else id_n
+        return draw_diagnostics(self._fit, which, labelled, labels_id, sub_caption, ax)
 
     def plot_fit(self, *, threshold: float = 0.5, ax: "Axes | None" = None) -> "Axes":
         """The data with the fitted curve, or for two numeric inputs with the fitted surface.
