@@ -98,4 +98,6 @@ def excuse(probes: Callable[[Any], list[Probe]], model: Any, report: Report) -> 
     """A cause for which R's own digits mean nothing."""
     if found := _regression.excuse_by_kernel(probes, model, report):
         return found
-    return UNIDENTIFIED if runs_off(model) and "log-likelihood" not in report.differences else None
+    # Where the inputs explain every event, the log-likelihood is itself on its way to 0.
+    is_as_good = "log-likelihood" not in report.differences or abs(model.loglik[-1]) < 0.01
+    return UNIDENTIFIED if is_as_good and runs_off(model) else None

@@ -33,6 +33,11 @@ CURVES = {
         {"id": "subject", "ctype": 2},
         "id = subject, ctype = 2",
     ),
+    "arcsin": (
+        "Surv(time, status * (time > 7)) ~ 1",
+        {"conf_type": "arcsin"},
+        'conf.type = "arcsin"',
+    ),
     "no errors": (
         "Surv(time, status) ~ arm",
         {"se_fit": False, "start_time": 6},

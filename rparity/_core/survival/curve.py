@@ -56,7 +56,7 @@ class Curve:
         with np.errstate(all="ignore"):
             if self.confidence.lower == "peto":
                 peto = np.sqrt((1 - self.surv) / self.n_risk) / (1 if self.logse else self.surv)
-                error = np.where(error == 0, 0, peto)
+                error = np.select([error == 0, np.isfinite(error)], [0, peto], np.nan)
             elif self.confidence.lower == "modified":
                 last_event = np.maximum.accumulate(np.arange(len(error)) * (self.n_event > 0))
                 error = error * np.sqrt(self.n_risk[last_event] / self.n_risk)

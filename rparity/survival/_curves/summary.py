@@ -1,5 +1,6 @@
 """Curves at their event times, or at chosen ones."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -103,12 +104,21 @@ class SurvfitSummary(CurveSet):
         names, rows = list(columns), len(columns["time"])
         if not rows:
             return [" ".join(["    ", *names])]
-        if rows == 1 and self._labels is not None:
-            cells = format_numbers([values[0] for values in columns.values()], DIGITS)
-            return named_vector_lines(names, _with_nan(cells, names, self.conf_type))
-        missing = _with_nan(["NA"] * len(names), names, self.conf_type)
-        pairs = zip(columns.values(), missing, strict=True)
-        table = [format_numbers(values, DIGITS, missing=word) for values, word in pairs]
+        is_single = rows == 1 and self._labels is not None
+        if is_single:
+            together = format_numbers(
+                [values[0] for values in columns.values()], DIGITS, missing="NaN"
+            )
+            table = [[cell] for cell in together]
+        else:
+            table = [format_numbers(values, DIGITS, missing="NaN") for values in columns.values()]
+        if names[-1].endswith("CI") and self.conf_type != "plain":  # R's limits of 0 are NA
+            for cells, row in itertools.product(
+                table[-2:], np.flatnonzero(columns["survival"] == 0)
+            ):
+                cells[row] = cells[row].replace("NaN", "NA")
+        if is_single:
+            return named_vector_lines(names, [cell for (cell,) in table])
         return matrix_lines([""] * rows, names, table)
 
     def _printed_columns(self, curves: list[Points]) -> dict[str, Floats]:
@@ -123,11 +133,3 @@ class SurvfitSummary(CurveSet):
             level = number_label(100 * self.conf_int)
             columns |= {f"lower {level}% CI": first.lower, f"upper {level}% CI": first.upper}
         return columns
-
-
-def _with_nan(cells: list[str], names: list[str], conf_type: str) -> list[str]:
-    """What R has as NaN, and not as NA, once a curve has reached 0."""
-    return [
-        "NaN" if cell.strip() == "NA" and (name == "std.err" or conf_type == "plain") else cell
-        for cell, name in zip(cells, names, strict=True)
-    ]
