@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from problems.data import random_data, some_options
+from rparity import RParityError
 from rparity._core.model.probe import Probe, text
 from rparity._core.regression.scope import addable, in_scope
 from rparity.mass import dropterm
@@ -91,6 +92,8 @@ def excuse_by_kernel(
 ) -> str | None:
     """Ask R again on other BLAS kernels: is every answer that differs one that R cannot repeat?"""
     asked = [probe for probe in probes(model) if probe.name in report.differences]
+    if all("since R fails" in report.differences[p.name] and _is_refused(p) for p in asked):
+        return "same but for a refit that both refuse"
     question = question_about(model, asked)
     (first,) = ask_all([question])
     if any(isinstance(answer, str) for answer in first.answers.values()):
@@ -107,6 +110,14 @@ def excuse_by_kernel(
         if not unexplained:
             return NOT_REPEATED
     return None
+
+
+def _is_refused(probe: Probe) -> bool:
+    try:
+        probe.our_answer()
+    except RParityError:
+        return True
+    return False
 
 
 def _replayed(answer: Any) -> Any:

@@ -71,7 +71,7 @@ def probes(model: Any) -> list[Probe]:
         close("terms", 'predict(m, type = "terms")', partial(model.predict, type="terms")),
         # These refit many times, so each model gets one of the three groups.
         *[
-            [close("confint", "confint(m)", model.confint, tolerance=1e-6)],
+            [close("limits", "confint(m)", model.confint)] if model.engine == "lm" else [],
             _single_terms(model),
             _searches(model),
         ][len(model.formula()) % 3],

@@ -36,6 +36,8 @@ def profile_probes(model: Any, tolerance: float = 1e-6) -> list[Probe]:
             limits = model.confint()
     except (RParityError, RWarning):
         return []
+    if limits[model.coefficients.notna().to_numpy()].isna().any(axis=None):
+        return []  # the data are separated, and R may stop
     # The limits of a single coefficient are a vector in R.
     code = "matrix(confint(m), ncol = 2)"
     return public(numbers("confint", code, lambda: limits, tolerance=tolerance, floor=tolerance))
