@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -119,13 +119,12 @@ def survdiff(
             "test of coxph() is the log-rank test."
         )
     warn_if_no_events(frame, times, "there is nothing to test")
-    text = {
-        "_echo": echo_of("survdiff", request, {"rho": power or None}),
-        "_note": frame.missingness_note(),
-    }
-    if frame.offset is not None:
-        return Survdiff(*_one_sample(frame, frame.offset, times.event, power), **text)  # type: ignore[arg-type]
-    return Survdiff(*_several_samples(times, _groups(frame), strata_of(frame), power), **text)  # type: ignore[arg-type]
+    if frame.offset is None:
+        test = _several_samples(times, _groups(frame), strata_of(frame), power)
+    else:
+        test = _one_sample(frame, frame.offset, times.event, power)
+    echo = echo_of("survdiff", request, {"rho": power or None})
+    return replace(test, _echo=echo, _note=frame.missingness_note())
 
 
 def _groups(frame: ModelFrame) -> Vector:
@@ -143,7 +142,7 @@ def _groups(frame: ModelFrame) -> Vector:
     return groups
 
 
-def _one_sample(frame: ModelFrame, survival: Floats, event: Floats, rho: float) -> tuple[Any, ...]:
+def _one_sample(frame: ModelFrame, survival: Floats, event: Floats, rho: float) -> Survdiff:
     if frame.terms.terms:
         raise FormulaError("survdiff() cannot have both an offset and groups.")
     outside = ~((survival >= 0) & (survival <= 1))
@@ -155,12 +154,14 @@ def _one_sample(frame: ModelFrame, survival: Floats, event: Floats, rho: float) 
             excess = long_sum(1 / rho - (1 / rho + event) * survival**rho)
             variance = long_sum((1 - survival ** (2 * rho)) / (2 * rho))
         chisq = float(np.divide(excess**2, variance))
-    return len(frame), observed, expected, variance, chisq, float(special.chdtrc(1, chisq))
+    return Survdiff(
+        len(frame), observed, expected, variance, chisq, float(special.chdtrc(1, chisq))
+    )
 
 
 def _several_samples(
     times: FollowUp, groups: Vector, strata: Vector | None, rho: float
-) -> tuple[Any, ...]:
+) -> Survdiff:
     labels, count = pd.Index(groups.levels), len(groups.levels)
     members = rows_by_group(None if strata is None else strata.values, len(groups))
     observed, expected = np.zeros((2, count, len(members)))
@@ -177,16 +178,11 @@ def _several_samples(
     sizes = pd.Series(np.bincount(groups.values), labels)
     matrix = pd.DataFrame(variance, labels, labels)
     if strata is None:
-        return (
-            sizes,
-            pd.Series(observed[:, 0], labels),
-            pd.Series(expected[:, 0], labels),
-            matrix,
-            chisq,
-            p,
-        )
-    by_stratum = [pd.DataFrame(part, labels, list(strata.levels)) for part in (observed, expected)]
-    return sizes, *by_stratum, matrix, chisq, p, pd.Series(map(len, members), list(strata.levels))
+        obs, exp = (pd.Series(part[:, 0], labels) for part in (observed, expected))
+        return Survdiff(sizes, obs, exp, matrix, chisq, p)
+    names = list(strata.levels)
+    obs, exp = (pd.DataFrame(part, labels, names) for part in (observed, expected))
+    return Survdiff(sizes, obs, exp, matrix, chisq, p, pd.Series(map(len, members), names))
 
 
 def _present(groups: Ints) -> tuple[Ints, Ints]:

@@ -151,6 +151,11 @@ def test_matched_sets(golden, lives, size, method):
     golden(clogit("status == 1 ~ x + arm + strata(set)", data, method=method))
 
 
+def test_a_case_must_be_no_factor(lives):
+    with pytest.raises(DataError, match="Say which value is a case"):
+        clogit("two ~ x + strata(subject)", lives)
+
+
 def test_a_search_among_matched_sets_can_be_repeated_in_r(golden, lives):
     data = lives.assign(set=lives.index // 6)
     m = clogit("status ~ x + exposure + positive + strata(set)", data).stepAIC(trace=0, steps=1)

@@ -19,7 +19,7 @@ from rparity.survival._curves.classes import Survfit
 from rparity.survival._curves.function import confidence_of, origin_of
 from rparity.survival._regression import SurvivalRegression
 from rparity.survival._risk_sets import RiskSets
-from rparity.survival._rows import calls_of, columns_by_term, summed_by_group
+from rparity.survival._rows import calls_of, summed_by_group
 
 if TYPE_CHECKING:
     from rparity._core.sql.expressions import Term
@@ -383,19 +383,16 @@ class CoxPredictor(SurvivalRegression):
         own, terms = self._parameters, self._terms
         special = calls_of("strata", terms)
         if newdata is None:
-            crossed = [
-                label for label in columns_by_term(own.inputs) if label not in terms.variables
-            ]
-            if any(label in term for term in terms.terms if len(term) > 1 for label in special):
+            crossed = {label for term in terms.terms if len(term) > 1 for label in term}
+            if crossed & special.keys():
                 raise ArgumentError("A model with strata in an interaction needs newdata.")
             if crossed:
                 warn(
                     "the model contains interactions; the default curve based on column means of "
                     "the X matrix is almost certainly not useful. Consider adding newdata."
                 )
-            return _Asked(
-                np.zeros((1, len(own.means))), np.array([own.mean_offset(weighted=True)]), None
-            ), None
+            offset = np.array([own.mean_offset(weighted=True)])
+            return _Asked(np.zeros((1, len(own.means))), offset, None), None
         rows, given = self._asked(newdata), as_data_frame(newdata, "newdata")
         needed = {name for call in special.values() for name in names_in(call)}
         has_strata = bool(special) and needed <= {*given.columns, *own.inputs.replay.env}

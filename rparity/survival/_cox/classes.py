@@ -9,6 +9,7 @@ import pandas as pd
 from rparity._core.arguments import flag, number
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.formula.deparse import deparse, deparse_lines
+from rparity._core.formula.evaluate import Scope
 from rparity._core.formula.quote import call_of
 from rparity._core.formula.request import Request
 from rparity._core.formula.syntax import Chain, Expression, Formula, FunctionCall, Group, Number
@@ -32,8 +33,10 @@ from rparity.survival._pairs import COUNTS, Ranked, Weighting, count_pairs
 from rparity.survival._risk_sets import RiskSets
 from rparity.survival._rows import columns_by_term
 
-_ORDER = ("formula", "data", "weights", "subset", "na.action", "init", "control", "ties")
-_ORDER += ("singular.ok", "robust", "model", "method", "id", "cluster")  # type: ignore[assignment]
+_ORDER = (
+    *("formula", "data", "weights", "subset", "na.action", "init", "control", "ties"),
+    *("singular.ok", "robust", "model", "method", "id", "cluster"),
+)
 _ROUNDING = 1e-14
 
 
@@ -339,13 +342,13 @@ class Clogit(Coxph):
         in_r = options.in_r() | {"ties": None}
         in_r["method"] = None if options.ties == "exact" else options.ties
         case = request.formula.response
-        if case is not None:
-            request_in_time = replace(
-                request, formula=Formula(_at_one_time(case), request.formula.right)
+        if case and Scope(request.data, request.env, request.data_name).evaluate(case).is_coded:
+            raise DataError(
+                f"The response of clogit() must be logical or 0/1, but {deparse(case)} is a factor "
+                f'or text. Say which value is a case, as in {deparse(case)} == "yes".'
             )
-        else:
-            request_in_time = request
-        parts = fit_cox(request_in_time, options, "clogit")
+        formula = Formula(case and _at_one_time(case), request.formula.right)
+        parts = fit_cox(replace(request, formula=formula), options, "clogit")
         return cls(Call("survival", "clogit", request, in_r, _ORDER), *parts)
 
     @classmethod

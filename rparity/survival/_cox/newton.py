@@ -45,6 +45,7 @@ class Newton:
     Aliasing is judged on the columns divided by their `spreads`.
     """
 
+    @np.errstate(over="ignore")
     def __init__(
         self, value: Callable[[Floats], Value], spreads: Floats, kind: str, control: CoxphControl
     ) -> None:

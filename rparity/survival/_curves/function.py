@@ -101,7 +101,7 @@ def survfit(
     if type is not None:
         stype, ctype = _TYPES[choice("type", type, _TYPES)]
     stype, ctype = whole_number("stype", stype, 1, 2), whole_number("ctype", ctype, 1, 2)
-    confidence = confidence_of(conf_int, conf_type, conf_lower)
+    confidence, has_errors = confidence_of(conf_int, conf_type, conf_lower), flag("se_fit", se_fit)
     start = None if start_time is None else number("start_time", start_time)
     rows = Rows.of(request)
     frame, groups = rows.frame, _groups(rows.frame)
@@ -131,20 +131,16 @@ def survfit(
         )
         for group, own in zip(weighted, members.values(), strict=True)
     ]
-    in_r = dict(zip(_DEFAULTS, (stype, ctype, conf_type, conf_int, conf_lower), strict=False))
-    in_r |= {
-        "se.fit": flag("se_fit", se_fit),
-        "timefix": timefix,
-        "robust": robust,
-        "start.time": start,
-    }
+    in_r: dict[str, Any] = {"stype": stype, "ctype": ctype, "robust": robust, "timefix": timefix}
+    in_r |= {"se.fit": has_errors, "start.time": start, "conf.int": confidence.level}
+    in_r |= {"conf.type": confidence.scale, "conf.lower": confidence.lower}
     ids = rows.id
     return Survfit(
         _curves=[[replace(curve, confidence=confidence) for curve in curves]],
         _labels=pd.Index(list(members)) if len(members) > 1 else None,
         _echo=echo_of("survfit", request, {n: v for n, v in in_r.items() if v != _DEFAULTS.get(n)}),
         _note=frame.missingness_note(),
-        _has_errors=flag("se_fit", se_fit),
+        _has_errors=has_errors,
         _start_time=start,
         _rows=weighted,
         n=np.array([len(own) for own in members.values()]),
