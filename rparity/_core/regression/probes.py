@@ -29,6 +29,8 @@ def predictable_rows(model: Any) -> tuple[str, pd.DataFrame | None]:
 
 def profile_probes(model: Any, tolerance: float = 1e-6) -> list[Probe]:
     """The profiled limits, unless a refit fails or warns: then they hang on the last bits."""
+    if not model.coefficients.index.is_unique:  # R finds its profiles by name
+        return []
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
