@@ -203,7 +203,7 @@ class Regression(RegressionProtocol):
 
     def _criteria(self, name: str, others: Sequence[Any], k: float | None) -> float | pd.DataFrame:
         found = [model._log_likelihood() for model in self._with_others(others)]
-        values = [-2 * one + (math.log(one.nobs) if k is None else k) * one.df for one in found]
+        values = [one.BIC() if k is None else -2 * one + k * one.df for one in found]
         if len({one.nobs for one in found}) > 1:
             warn("models are not all fitted to the same number of observations")
         if not others:

@@ -45,7 +45,7 @@ class LogLik(float):
 
     def BIC(self) -> float:
         """Schwarz's criterion."""
-        return -2 * self + math.log(self.nobs) * self.df
+        return -2 * self + (math.log(self.nobs) if self.nobs else -math.inf) * self.df
 
     def __repr__(self) -> str:
         return f"'log Lik.' {format_number(self)} (df={format_number(self.df)})"
