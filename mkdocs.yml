@@ -26,6 +26,7 @@ plugins:
             force_inspection: true # many signatures are made at import
             inherited_members: true
             filters: ["!^_"]
+            docstring_options: { warn_missing_types: false } # a control class documents its function
             show_bases: false
             show_source: false
             show_root_heading: true
