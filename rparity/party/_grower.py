@@ -30,7 +30,7 @@ def grow_tree(
         with current_stream().lent() as state:
             return grower.add_tree(weights, state, job)[1]
 
-    with grower.job("ctree", np.count_nonzero(weights)) as job:
+    with grower.job("ctree", int(np.count_nonzero(weights))) as job:
         fitted = job.run(grow)
     tree = grower.finished()
     if is_shown:
@@ -51,6 +51,7 @@ class Grower:
         self._training, self._control = training, control
         self._rules, self._estimation = _rules(training, control), _estimation(training, control)
         self._mimicry, self._notes = _mimicry(training, control), np.zeros(NOTES, np.int64)
+        self._design = training.design if control.mtry else training.design.for_all_inputs()
         self.grove = Grove(training.design, control.maxsurrogate, keeps_tests=keeps_tests)
         if self._rules.mtry.max() > len(training.inputs):
             warn("mtry is larger than ninputs, using mtry = ninputs")
@@ -65,11 +66,11 @@ class Grower:
         if self._control.testtype == "MonteCarlo":
             check_cases(weights)
         fitted, run = np.full(len(weights), -1), Run(state, job.signals, self._notes)
-        data = self._training.design, self._training.response._replace(weights=weights)
+        design, response = self._design, self._training.response._replace(weights=weights)
 
         def grow_nodes(tree: GrownTree, queue: Queue) -> None:
             settings = self._rules, self._mimicry, run, self._estimation
-            grow_party_nodes(tree, queue, *data, *settings, fitted)
+            grow_party_nodes(tree, queue, design, response, *settings, fitted)
 
         return self.grove.grow(np.flatnonzero(weights), grow_nodes, job), fitted
 

@@ -75,6 +75,9 @@ class Grower:
             np.zeros((len(training.response.weights) if control.maxsurrogate else 0, 2)),
             np.full(1, NO_NODE),
         )
+        self._design = (
+            training.design if control.mtry < np.inf else training.design.for_all_inputs()
+        )
         self.grove = Grove(training.design, control.maxsurrogate, keeps_tests=keeps_tests)
         if control._has_testtype("MonteCarlo"):
             check_cases(training.response.weights)
@@ -111,7 +114,7 @@ class Grower:
 
         def grow_nodes(tree: GrownTree, queue: Queue) -> None:
             settings = self._rules, self._room, run, self._estimation
-            grow_partykit_nodes(tree, queue, data.design, data.response, *settings)
+            grow_partykit_nodes(tree, queue, self._design, data.response, *settings)
 
         self._room.is_used[:] = 0
         root = self.grove.grow(rows, grow_nodes, job)

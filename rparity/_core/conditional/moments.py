@@ -9,9 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rparity._core.conditional.sorting import positions
 from rparity._core.runtime.kernel import helper
 from rparity._core.runtime.marks import Rows
 from rparity._core.values.arrays import Floats
+
+_CACHED_BYTES = 2**20
+_SCATTERED = 4  # from one row in this many, most of each line of the cache goes unused
 
 INPUT = np.dtype(
     [
@@ -33,6 +37,12 @@ class Design(NamedTuple):
     values: Floats  # the columns for routing, then the tested numbers of the ordered inputs
     inputs: np.ndarray  # of INPUT
     level_scores: Floats
+    by_case: Floats  # `values` transposed, or nothing; see `gathered`
+
+    def for_all_inputs(self) -> "Design":
+        """The same, for a tree that tests every input in every node."""
+        is_large = self.values.nbytes > _CACHED_BYTES
+        return self._replace(by_case=self.values.T.copy()) if is_large else self
 
     @property
     def incomplete(self) -> np.ndarray:
@@ -114,6 +124,25 @@ def observed_rows(design: Design, variable: int, rows: Rows) -> Rows:
         observed[count] = row
         count += not np.isnan(design.values[variable, row])
     return observed[:count]
+
+
+@helper
+def gathered(design: Design, response: Response, rows: Rows) -> tuple[Design, Response, Rows]:
+    """A compact copy of scattered rows, which would miss the cache again for every input."""
+    _, inputs, level_scores, by_case = design
+    if len(rows) * _SCATTERED > len(by_case):
+        return design, response, rows
+    values, weights = np.empty((by_case.shape[1], len(rows))), np.empty(len(rows))
+    scores = np.empty((len(rows), response.scores.shape[1]))
+    for place in range(len(rows)):
+        row = rows[place]
+        weights[place] = response.weights[row]
+        for k in range(scores.shape[1]):
+            scores[place, k] = response.scores[row, k]
+        for column in range(len(values)):
+            values[column, place] = by_case[row, column]
+    compact = Design(values, inputs, level_scores, by_case)
+    return compact, Response(scores, weights, response.as_party), positions(len(rows))
 
 
 @helper

@@ -62,7 +62,7 @@ def design_of(
             row, spare = spare, spare + 1
         facts = np.isnan(column).any(), vector.kind == "factor", vector.kind == "ordered"
         described[place] = row, levels, first_score, np.fmin.reduce(column), *facts
-    return Design(values, described, level_scores)
+    return Design(values, described, level_scores, np.empty((0, 0)))
 
 
 def _level_scores(vector: Vector, given: Floats | None, as_party: bool) -> Floats:

@@ -12,7 +12,7 @@ from rparity._core.formula.syntax import Expression
 from rparity._core.model.control import control_function, setting
 from rparity.party._controls import TreeControl, checked_mtry
 
-_CLASSICAL = {
+_CLASSICAL: dict[str, Any] = {
     "teststat": "max",
     "testtype": "Teststatistic",
     "mincriterion": 1.2815515655446008,  # R's qnorm(0.9)

@@ -99,7 +99,8 @@ def _grow(
 ) -> tuple[GrownTree, Ints, Floats]:
     """The trees, their counts of the rows, and the guesses of their nodes."""
     draw, trees = sampler_for(training.response.weights, control, given)
-    grower, counts, guesses = Grower(training, control, keeps_tests=False), [], [np.zeros(0)]
+    grower, guesses = Grower(training, control, keeps_tests=False), [np.zeros(0)]
+    counts: list[Ints] = []
     response = training.responses[0].vector
 
     def grow() -> None:

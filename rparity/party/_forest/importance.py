@@ -11,6 +11,7 @@ import numpy as np
 from rparity._core.conditional.data import Variable, training_of
 from rparity._core.conditional.grown import CRITERION, GrownTree
 from rparity._core.conditional.routing import descend_singly, party_nodes, shuffle_within
+from rparity._core.runtime.marks import Rows
 from rparity._core.values.arrays import Floats, Ints
 from rparity.party._controls import TreeControl
 from rparity.party._grower import grow_tree
@@ -74,7 +75,7 @@ def by_shuffles(
     own, splits = np.ascontiguousarray(columns[:, scored]), tree.primary_splits()
     blocks = functools.cache(lambda other: _blocks(tree, splits[other], columns[other]))
 
-    def disturbed(variable: int, cells: Floats, moving: Ints) -> Ints:
+    def disturbed(variable: int, cells: Floats, moving: Rows) -> Ints:
         donors, values = np.arange(len(scored)), own[variable].copy()
         shuffled = donors[moving]
         shuffle_within(shuffled, moving, cells, state)

@@ -278,7 +278,7 @@ class RandomForest(ConditionalForest):
         if out_of_bag and newdata is not None:
             warn("As in party, OOB=True is ignored when newdata is given.", RQuirkWarning)
         out_of_bag &= newdata is None
-        if out_of_bag and (always := counts.all(axis=0)).any():
+        if out_of_bag and (always := counts.min(axis=0) > 0).any():
             raise DataError(
                 f"OOB=True needs a tree that was grown without each row, but all were grown with "
                 f"{row_label(self._observed.labels, always)}. Raise ntree."

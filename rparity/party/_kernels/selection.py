@@ -4,7 +4,7 @@ import numpy as np
 
 from rparity._core.conditional.growing import Run
 from rparity._core.conditional.grown import CRITERION, P_VALUE, STATISTIC
-from rparity._core.conditional.moments import Design, Influence, Response, moments_of
+from rparity._core.conditional.moments import Design, Influence, Response, gathered, moments_of
 from rparity._core.conditional.p_values import chi_squared_tail
 from rparity._core.conditional.permutations import pool_draws
 from rparity._core.conditional.sorting import positions
@@ -41,7 +41,7 @@ def fill_tests(
     estimation: Estimation | None,
 ) -> None:
     """Fill in the statistics and criteria, which stay 0 for an input that is skipped."""
-    count = 0
+    (design, response, rows), count = gathered(design, response, rows), 0
     for variable in range(len(is_drawn)):
         if not is_drawn[variable]:
             continue

@@ -136,6 +136,7 @@ class Cforest(ConditionalForest):
             for f in dataclasses.fields(PartykitParameters)
         }
         fields |= {
+            "tree": grown,
             "control": None,
             "has_fractional_weights": False,
             "has_zero_weights": not weights.all(),
@@ -143,7 +144,7 @@ class Cforest(ConditionalForest):
         leaves = partykit_nodes(grown, samples.columns)
         return ConstParty(
             self._call.then("gettree", position + 1),
-            PartykitParameters(**fields | {"tree": grown}),
+            PartykitParameters(**fields),
             Observed(samples.responses, weights, leaves, samples.labels),
             self._training,
         )
@@ -229,7 +230,7 @@ class Cforest(ConditionalForest):
                     "As in R, the distribution function of a number needs whole weights; pass "
                     "scale=False."
                 )
-            counts = np.bincount(places, weights)
+            counts = np.bincount(places, weights).astype(float)
             found.append(EmpiricalDistribution(values[counts > 0], counts[counts > 0]))
         return self._objects(found, targets, place)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rparity._core.conditional.growing import Run
 from rparity._core.conditional.grown import CRITERION, P_VALUE, STATISTIC
-from rparity._core.conditional.moments import Design, Response, influence_of
+from rparity._core.conditional.moments import Design, Response, gathered, influence_of
 from rparity._core.conditional.p_values import chi_squared_log_level
 from rparity._core.conditional.sorting import positions, sorted_by
 from rparity._core.conditional.statistics import tested
@@ -55,6 +55,7 @@ def tests_of(
     tests = np.full((3, len(design.inputs)), np.nan)
     if not len(variables):
         return tests
+    design, response, rows = gathered(design, response, rows)
     of_node = influence_of(response, rows)
     for variable in variables:
         test = tested(design, variable, response, rows, of_node, rules.quadratic)

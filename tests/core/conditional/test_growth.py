@@ -14,7 +14,7 @@ from rparity import (
     partykit,
     seeded,
 )
-from rparity._core.conditional import neighbours
+from rparity._core.conditional import moments, neighbours
 from rparity._core.random import weighted_samplers
 from rparity._core.random.stream import current_stream
 from rparity.base import runif, sample_int
@@ -46,6 +46,18 @@ def test_ties_that_every_blas_breaks_alike_are_not(package):
         warnings.simplefilter("error")
         package.ctree("Species ~ .", iris.assign(twin=iris["Petal.Width"]))
         package.ctree("Sepal.Length ~ Petal.Length + I(3 * Petal.Length)", iris)
+
+
+@both_packages
+def test_compact_copies_of_small_nodes_change_nothing(package, monkeypatch):
+    trees = []
+    for cached_bytes in (2**20, 0):
+        monkeypatch.setattr(moments, "_CACHED_BYTES", cached_bytes)
+        with seeded(1):
+            arguments = {"mincriterion": 0, "minsplit": 6, "minbucket": 2, "maxsurrogate": 1}
+            trees.append(package.ctree("number ~ smooth + whole + rank + many", GAPPY, **arguments))
+    for ours, theirs in zip(trees[0]._tree, trees[1]._tree, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 64, 300])
