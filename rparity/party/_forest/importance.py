@@ -25,14 +25,13 @@ class Conditions:
 
     def __init__(self, inputs: list[Variable], threshold: float) -> None:
         self._inputs, self._threshold = inputs, threshold
-        self._found: dict[int, list[int]] = {}
+        # At once: a stump borrows the stream, which is lent out while the inputs are disturbed.
+        self._found = {variable: self._tested(variable) for variable in range(len(inputs))}
         self.logical: str | None = None  # an input that made R drop the conditions
 
     def of(self, variable: int, used: Container[int]) -> list[int]:
         """Those on which it depends, among the inputs `used` by a tree."""
-        if variable not in self._found:
-            self._found[variable] = self._tested(variable)
-        others = [other for other in self._found[variable] if other in used]
+        others = [other for other in self._found.get(variable, []) if other in used]
         for other in others:
             if self._inputs[other].vector.kind == "logical":
                 self.logical = self._inputs[other].name

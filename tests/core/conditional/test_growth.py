@@ -14,7 +14,7 @@ from rparity import (
     partykit,
     seeded,
 )
-from rparity._core.conditional import moments, neighbours
+from rparity._core.conditional import growing, moments, neighbours
 from rparity._core.random import weighted_samplers
 from rparity._core.random.stream import current_stream
 from rparity.base import runif, sample_int
@@ -91,6 +91,17 @@ def test_a_forests_file_needs_consent_and_holds_inputs_only_as_cut(package, tmp_
     assert len(set(GAPPY["smooth"]) & set(loaded._observed.columns[0])) < 15
     with pytest.raises(DataError):
         loaded.varimp(conditional=True)
+
+
+@both_packages
+def test_forests_and_their_stumps_are_the_same_on_a_thread(package, monkeypatch):
+    found = []
+    for brief_work in (10**9, 0):
+        monkeypatch.setattr(growing, "_BRIEF_WORK", brief_work)
+        with seeded(1):
+            forest = package.cforest("Species ~ .", datasets.iris(), ntree=3, mtry=2)
+            found.append(forest.varimp(conditional=True))
+    assert found[0].equals(found[1])
 
 
 def test_predictions_do_not_depend_on_the_blocks(monkeypatch):
