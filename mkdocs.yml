@@ -24,6 +24,7 @@ plugins:
         python:
           options:
             force_inspection: true # many signatures are made at import
+            extensions: [scripts/manual_pages.py]
             inherited_members: true
             filters: ["!^_"]
             docstring_options: { warn_missing_types: false } # a control class documents its function

@@ -5,6 +5,7 @@ import itertools
 from pathlib import Path
 from typing import Any
 
+import griffe
 from mkdocs.structure.files import File, Files
 
 import rparity
@@ -17,6 +18,14 @@ OUTSIDE = {
     "CHANGELOG.md": "CHANGELOG.md",
     "CONTRIBUTING.md": "CONTRIBUTING.md",
 }
+
+
+class WithoutBuiltInTexts(griffe.Extension):
+    """Inspection takes the docstring of `int` for that of a control whose default is 5."""
+
+    def on_attribute_instance(self, *, node: Any, attr: griffe.Attribute, **_: Any) -> None:
+        if isinstance(getattr(node, "obj", None), str | int | float | tuple):
+            attr.docstring = None
 
 
 def on_config(config: Any) -> None:
