@@ -23,10 +23,7 @@ def late_entries(rows: int) -> pd.DataFrame:
 def cox_in_lifelines(data: pd.DataFrame) -> object:
     from lifelines import CoxPHFitter
 
-    columns = pd.get_dummies(data, drop_first=True, dtype=float)
-    return CoxPHFitter().fit(
-        columns, "time", "status", entry_col="start" if "start" in data else None
-    )
+    return CoxPHFitter().fit(pd.get_dummies(data, drop_first=True, dtype=float), "time", "status")
 
 
 def weibull_in_lifelines(data: pd.DataFrame) -> object:
@@ -59,17 +56,18 @@ WORKLOADS = [
         f"{function.__name__}({formula}, d)",
         ("survival",),
         peer,
-        "lifelines",
+        "lifelines" if peer else "",
     )
     for label, rows, data, function, formula, peer in [
         ("coxph", 200_000, lives, coxph, "Surv(time, status) ~ .", cox_in_lifelines),
+        # lifelines takes too long over these.
         (
             "coxph, start and stop",
-            50_000,
+            200_000,
             late_entries,
             coxph,
             "Surv(start, time, status) ~ .",
-            cox_in_lifelines,
+            None,
         ),
         ("survreg", 200_000, lives, survreg, "Surv(time, status) ~ .", weibull_in_lifelines),
         ("survfit", 1_000_000, lives, survfit, "Surv(time, status) ~ group5", curves_in_lifelines),
