@@ -11,6 +11,7 @@ from rparity._core.conditional.moments import Design, Response, gathered, influe
 from rparity._core.conditional.p_values import chi_squared_log_level
 from rparity._core.conditional.sorting import positions, sorted_by
 from rparity._core.conditional.statistics import tested
+from rparity._core.random.samplers import uniform
 from rparity._core.random.weighted_samplers import fill_with_equal_weights
 from rparity._core.runtime.kernel import helper
 from rparity._core.runtime.marks import Rows
@@ -60,6 +61,9 @@ def tests_of(
     for variable in variables:
         test = tested(design, variable, response, rows, of_node, rules.quadratic)
         if test.influence.weight <= 1:
+            if estimation is not None:  # R permutes even a single case
+                for _ in range(estimation.nresample * int(test.influence.weight)):
+                    uniform(run.state)
             continue
         if estimation is None:
             statistic, variance = test.statistic, test.variance

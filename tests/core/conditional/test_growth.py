@@ -60,6 +60,11 @@ def test_compact_copies_of_small_nodes_change_nothing(package, monkeypatch):
         np.testing.assert_array_equal(ours, theirs)
 
 
+def test_partykit_permutes_an_input_with_a_single_value(golden):
+    data = pd.DataFrame({"y": ROWS % 7, "lone": np.where(ROWS, np.nan, 1), "x": ROWS % 14})
+    golden(partykit.ctree("y ~ lone + x", data, testtype="MonteCarlo", nresample=20, stump=True))
+
+
 @pytest.mark.parametrize("n", [1, 2, 7, 64, 300])
 def test_kernels_draw_as_sample_does(n):
     weights, drawn = 1.0 + np.arange(n) * 5 % 7, np.empty(n, np.int64)
