@@ -21,6 +21,11 @@ FITS = {
     "bootstrap": ("count", GAPPY, {"perturb": {"replace": True}}),
     "chances": ("number", COMPLETE, {"weights": "real_weight", "subset": "exposure > 0.7"}),
     "honest": ("number", GAPPY, {"perturb": {"replace": False, "fraction": [0.3, 0.6]}}),
+    "honest counts": (
+        "number",
+        GAPPY,
+        {"weights": COUNTS, "perturb": {"replace": False, "fraction": [0.3, 0.5]}},
+    ),
     "counts": ("number", COMPLETE, {"weights": COUNTS, "subset": "exposure > 0.7"}),
 }
 

@@ -27,7 +27,7 @@ from rparity._core.values.vector import Vector
 from rparity.partykit._controls import CtreeControl, ctree_control
 from rparity.partykit._fit import frame_of, prepared
 from rparity.partykit._forest.model import Cforest, CforestCall, CforestParameters
-from rparity.partykit._forest.sampling import Perturbation, draw_samples
+from rparity.partykit._forest.sampling import Perturbation, draw_samples, listed_samples
 from rparity.partykit._formula import frame_columns, shown_formula
 from rparity.partykit._grower import Grower
 
@@ -114,9 +114,10 @@ def cforest(
             samples, honest = draw_samples(
                 current_stream(), rows, frame.weights, perturbation, trees
             )
-            counts = _counts(samples, rows)
         else:
-            counts, honest = given_counts(matrix, request.row_count, frame.rows), []
+            given = given_counts(matrix, request.row_count, frame.rows)
+            samples, honest = listed_samples(current_stream(), given, perturbation)
+        counts = _counts(samples, rows)
         grown = _grow(training, drawn, columns, counts, honest)
     arguments = {
         "weights": None if matrix is None else Vector("matrix", matrix),

@@ -75,13 +75,32 @@ def draw_samples(
     else:
         size = math.floor(rows * perturbation.total)
         samples = [every[_subsample(stream, rows, size, shares)] for _ in range(trees)]
+    return _halved(stream, samples, rows, shares, perturbation)
+
+
+def listed_samples(
+    stream: Stream, counts: Ints, perturbation: Perturbation
+) -> tuple[list[Ints], list[Ints]]:
+    """The same, from each tree's given counts of the rows."""
+    rows = counts.shape[1]
+    every = np.arange(rows, dtype=np.min_scalar_type(rows))
+    return _halved(stream, [np.repeat(every, own) for own in counts], rows, None, perturbation)
+
+
+def _halved(
+    stream: Stream,
+    samples: list[Ints],
+    rows: int,
+    shares: Floats | None,
+    perturbation: Perturbation,
+) -> tuple[list[Ints], list[Ints]]:
     if not perturbation.is_honest:
         return samples, []
     size, growing, honest = math.floor(rows * perturbation.fraction[1]), [], []
     for sample in samples:
         places = _subsample(stream, len(sample), size, None if shares is None else shares[sample])
         growing.append(sample[places])
-        honest.append(np.delete(sample, places))
+        honest.append(sample[~np.isin(sample, growing[-1])])
     return growing, honest
 
 
