@@ -48,6 +48,7 @@ FIRST = ["rpart", "ctree", "partykit", "c50", "j48", "lm", "glm"]
 # R keeps a J48 in Java.
 FROM_R = [name for name, engine in ENGINES.items() if engine.r_classes and name != "j48"]
 R_MODELS = Path(__file__).parent / "fixtures" / "from_r"
+NEED_RESPONSES = ("cforest", "partykit_cforest")
 TREES = ["rpart", "ctree", "partykit", "c50", "j48", "id3"]
 R_PACKAGES = {name: engine.r_package for name, engine in ENGINES.items()}
 A_CONTROL = {name: example.control for name, example in EXAMPLES.items()}
@@ -78,3 +79,9 @@ def fitted(engine, data=None, formula=None, **arguments):
         return ENGINES[engine].fit(
             formula or example.formula, data, **example.arguments | arguments
         )
+
+
+def predicted(model, data):
+    """Its predictions as a frame, after `set_seed(1)`."""
+    with seeded(1):
+        return pd.DataFrame(model.predict(data))

@@ -19,18 +19,21 @@ from rparity._core.model.probe import CALL_ECHO
 from rparity._core.random import stream
 from rparity._core.trees.evaluate import evaluate
 from rparity.base import readRDS
-from tests.engines import EXAMPLES, FROM_R, R_MODELS, TREES, fitted, passengers
+from tests.engines import (
+    EXAMPLES,
+    FROM_R,
+    NEED_RESPONSES,
+    R_MODELS,
+    TREES,
+    fitted,
+    passengers,
+    predicted,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 every_engine = pytest.mark.parametrize("engine", ENGINES)
 CLASSIFIERS = [engine for engine in ENGINES if EXAMPLES[engine].response in ("class", "rank")]
-NEED_RESPONSES = ("cforest", "partykit_cforest")
-
-
-def predicted(model, data):
-    with seeded(1):
-        return pd.DataFrame(model.predict(data))
 
 
 def saved(model, folder, **options):

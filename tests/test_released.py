@@ -11,7 +11,9 @@ import pytest
 
 import rparity
 from rparity import datasets, load_model, seeded
+from rparity._core.model.engines import ENGINES
 from rparity._released.names import NAMES
+from tests import engines
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -55,6 +57,17 @@ def test_such_a_model_can_be_stored_again(name, tmp_path):
     assert_answers(pickle.loads(pickle.dumps(model)), ANSWERS[name])
     model.save(tmp_path / "model.json")
     assert_answers(load_model(tmp_path / "model.json"), ANSWERS[name], has_rows=False)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_model_saved_or_pickled_in_format_1_prints_and_predicts_the_same(engine):
+    folder = PICKLES.with_name("models-1")
+    expected = json.loads((folder / f"{engine}-answers.json").read_text())
+    pickled = gzip.decompress((folder / f"{engine}.pickle.gz").read_bytes())
+    for model in (load_model(folder / f"{engine}.json"), pickle.loads(pickled)):
+        assert str(model) == expected["print"]
+        found = engines.predicted(model, engines.passengers(engine).head(20)).to_numpy().tolist()
+        assert found == [pytest.approx(row, rel=1e-13) for row in expected["predict"]]
 
 
 def test_no_module_hides_one_that_old_pickles_name():
