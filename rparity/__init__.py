@@ -50,7 +50,7 @@ _FUNCTIONS = {
     "set_seed": "_core.random.stream",
 }
 
-sys.meta_path.append(OldModules())  # type: ignore[arg-type]
+sys.meta_path.append(OldModules())
 
 
 def __getattr__(name: str) -> Any:

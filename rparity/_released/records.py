@@ -52,7 +52,7 @@ def record_classes(module: str) -> dict[str, type]:
     for entry in NAMES.get(module.removeprefix("rparity."), ()):
         name, _, fields = entry.removesuffix(")").partition("(")
         base = _ModelRecord if name in MIGRATIONS else Record
-        parent = collections.namedtuple(name, fields) if fields else base  # type: ignore[misc]
+        parent = collections.namedtuple(name, fields) if fields else base
         classes[name] = type(name, (parent,), {"__module__": module})
     if "SurvivalCurve" in classes:  # which predictions hold too, and whose fields are the same
         from rparity._core.conditional.survival import SurvivalCurve
@@ -82,7 +82,7 @@ class _Conversion:
 
     def _converted(self, record: Any) -> Any:
         kind = type(record)
-        fields = self.of(record._asdict() if isinstance(record, tuple) else vars(record))
+        fields = self.of(record._asdict() if issubclass(kind, tuple) else vars(record))
         name = f"{kind.__module__.removeprefix('rparity.')}.{kind.__name__}"
         if name.startswith("formula._syntax."):
             return getattr(syntax, kind.__name__)(**fields)

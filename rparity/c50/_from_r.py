@@ -11,7 +11,7 @@ from rparity._core.formula.x_and_y import terms_of_columns
 from rparity._core.model.call import Call
 from rparity._core.model.from_r import call_from_r, deparsed, replay_from_r, terms_from_r
 from rparity._core.rfile.objects import RObject
-from rparity._core.values.vector import Vector
+from rparity._core.values.vector import Kind, Vector
 from rparity.c50._controls import C50Control
 from rparity.c50._data import Reader
 from rparity.c50._parts import Parameters, Report
@@ -65,7 +65,7 @@ def _declarations(item: RObject) -> dict[str, Attribute]:
         if values == "continuous":
             declared[name] = Attribute(name, name, "double")
         else:
-            kind = "ordered" if values.startswith(_ORDERED) else "factor"
+            kind: Kind = "ordered" if values.startswith(_ORDERED) else "factor"
             declared[name] = Attribute(name, name, kind, levels)
     return declared
 

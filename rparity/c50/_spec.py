@@ -43,7 +43,7 @@ def tree_spec(classifier: DecisionTree, reader: Reader) -> TreeSpec:
         node, above = listed[place], max(parents[place], 0)
         positions[place], parent = len(nodes), positions[above] if place else None
         is_shown = parent is None or node.weight >= arrays.LEAST_WEIGHT
-        count += is_shown
+        count += bool(is_shown)
         source = above if node.weight < arrays.NEGLIGIBLE else place
         share = node.weight if node.weight > arrays.NEGLIGIBLE else 0.0
         votes = tuple(tree.class_weights[source].tolist())

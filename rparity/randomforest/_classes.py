@@ -90,7 +90,7 @@ class RandomForest(ForestViews):
                 raise ArgumentError("predict_all, proximity and nodes need newdata.")
             return self._out_of_bag(as_votes, normed)
         x, index = self._new_rows(newdata)
-        complete = ~np.isnan(x).any(axis=1)
+        complete = np.asarray(~np.isnan(x).any(axis=1))
         known = x if complete.all() else x[complete]
         values, votes = self._answers(known, cutoff)
         if as_votes:

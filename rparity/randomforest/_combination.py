@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -62,7 +63,8 @@ def _observed(parts: Sequence[Observed], sizes: list[int]) -> Observed:
     if first.out_of_bag.votes is None:
         return replace(first, out_of_bag=_averaged(rows, sizes))
     # R adds the votes as they are, even if they are shares.
-    votes = _weighted_sum([np.nan_to_num(row.votes) for row in rows], [1] * len(rows))
+    each = [np.nan_to_num(cast(Floats, row.votes)) for row in rows]
+    votes = _weighted_sum(each, [1] * len(rows))
     times = _weighted_sum([part.oob_times for part in parts], [1] * len(rows))
     out_of_bag = Estimates(rows[0].index, _largest_columns(votes), votes)
     return replace(first, out_of_bag=out_of_bag, oob_times=times)

@@ -350,13 +350,14 @@ def _call(problem: _Problem, stated: dict[str, Any], test: _TestSet, draws: Draw
     # R looks for weights and strata outside the data, and does not shorten them with the rows.
     by_row: dict[str, Any] = {"xtest": test if test.variables else None, "ytest": test.response}
     by_row = {name: value for name, value in (by_row | problem.by_row).items() if value is not None}
-    options = {
+    options: dict[str, Any] = {
         name.replace("_", "."): call_of("c", **value) if isinstance(value, dict) else value
         for name, value in stated.items()
     }
     if "na.action" in options:
         options["na.action"] = Name(options["na.action"].replace("_", "."))
-    response, made = problem.request.formula.response, ()
+    response = problem.request.formula.response
+    made: tuple[str, ...] = ()
     if isinstance(response, Name) and problem.frame.response.kind == "character":
         made = (response.name,)
     order = ("formula", "data", *by_row, *(name for name in options if name != "na.action"))

@@ -54,8 +54,8 @@ def _specs(forest: Parameters, trees: Trees) -> list[TreeSpec]:
             at, parent = waiting.pop()
             point, column, left = records[at]
             if column == LEAF:
-                label = -1 if forest.classes is None else int(values[at])
-                nodes.append(Node(at + 1, parent, value=values[at], label=label))
+                winner = -1 if forest.classes is None else int(values[at])
+                nodes.append(Node(at + 1, parent, value=values[at], label=winner))
             else:
                 waiting += [(left + 1, len(nodes)), (left, len(nodes))]
                 split = _split(inputs[column], reader.levels[column], point)

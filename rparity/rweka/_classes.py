@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rparity._core.arguments import choice, flag, truncated
-from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, listing, warn
+from rparity._core.errors import DataError, RQuirkWarning, listing, warn
 from rparity._core.model.call import Call
 from rparity._core.model.model import Task
 from rparity._core.model.probe import Probe

@@ -1,6 +1,7 @@
 """The probes of J48. One is left out where R's answer would be garbage for this model."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def _predictions(model: J48Tree) -> list[Probe]:
 
 def _evaluation(name: str, model: J48Tree, r_arguments: str, **arguments: Any) -> list[Probe]:
     code = f"summary(m, {r_arguments})"
-    evaluation = functools.cache(functools.partial(model.summary, **arguments))
+    evaluation: Callable[[], Any] = functools.cache(functools.partial(model.summary, **arguments))
     return [
         text(name, code, evaluation, ignored=""),
         *public(numbers(f"{name} details", f"{code}$details", lambda: evaluation().details)),

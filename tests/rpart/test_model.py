@@ -136,7 +136,9 @@ def test_changing_a_component_leaves_the_model_alone(complete):
 def test_update_and_resid(golden, gappy):
     model = rpart("number ~ smooth + few", gappy, minbucket=3, xval=0)
     other = model.update(". ~ . - few + whole", minbucket=9, cp=0.001)
-    r_other = "update(m, . ~ . - few + whole, data = rows, minsplit = 27, minbucket = 9, cp = 0.001)"
+    r_other = (
+        "update(m, . ~ . - few + whole, data = rows, minsplit = 27, minbucket = 9, cp = 0.001)"
+    )
     golden(
         model,
         numbers("resid", "resid(m)", model.resid),

@@ -17,7 +17,7 @@ from rparity._core.values.arrays import Floats
 _CELL_OF_THE_SUM = 2
 
 
-class _Extended(ir.Type):  # type: ignore[misc]
+class _Extended(ir.Type):
     def _to_string(self) -> str:
         return "x86_fp80"
 
@@ -47,7 +47,7 @@ def _emit_sum(context: Any, builder: Any, signature: Any, arguments: Any) -> Non
     builder.store(builder.load(total), places[_CELL_OF_THE_SUM], align=8)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _add_terms(typing: Any, cells: Any, count: Any, columns: Any) -> Any:
     return types.void(cells, count, columns), _emit_sum
 
@@ -55,10 +55,10 @@ def _add_terms(typing: Any, cells: Any, count: Any, columns: Any) -> Any:
 @lean_kernel
 def add_deviations(cells: np.ndarray, x: Floats) -> None:
     """Add the deviations of contiguous values."""
-    _add_terms(cells.ctypes.data, len(x), (x.ctypes.data,))
+    _add_terms(cells.ctypes.data, len(x), (x.ctypes.data,))  # type: ignore[call-arg]
 
 
 @lean_kernel
 def add_products(cells: np.ndarray, x: Floats, y: Floats) -> None:
     """Add the products of the deviations of contiguous values."""
-    _add_terms(cells.ctypes.data, len(x), (x.ctypes.data, y.ctypes.data))
+    _add_terms(cells.ctypes.data, len(x), (x.ctypes.data, y.ctypes.data))  # type: ignore[call-arg]

@@ -195,12 +195,13 @@ class ConditionalForest(Model):
         levels = [len(column.type.levels) * column.is_nominal for column in fit.inputs]
         fit.tree.check(levels)
         templates = [fit.replay.recipes[column.label].template for column in fit.inputs]
-        counts = [samples.counts] + [samples.honest_counts] * (samples.honest_counts is not None)
+        counts = [part for part in (samples.counts, samples.honest_counts) if part is not None]
         is_sound = (
             [template.levels for template in templates] == [c.type.levels for c in fit.inputs]
             and (samples.columns.shape, samples.columns.dtype) == ((len(levels), fit.rows), float)
             and all(np.shape(part) == (len(self._trees), fit.rows) for part in counts)
-            and {len(part) for part in (*samples.responses, *samples[1:3])} == {fit.rows}
+            and {*map(len, samples.responses), len(samples.weights), len(samples.labels)}
+            == {fit.rows}
             and all(
                 np.isin(column[~np.isnan(column)], np.arange(count)).all()
                 for column, count in zip(samples.columns, levels, strict=True)

@@ -78,7 +78,7 @@ def shared_leaves(leaves: Ints) -> Floats:
     check_matrix_size("The proximities", leaves.shape[1], leaves.shape[1])
     if not leaves.size:
         return np.zeros((0, 0))
-    ones = np.ones(leaves.shape, np.uint8)
+    ones = np.ones(leaves.shape, np.int8)
     return Neighbours(ones, leaves, leaves, scale=False, out_of_bag=False).matrix()
 
 

@@ -57,7 +57,7 @@ def design_of(
             numbers = _level_scores(vector, given.get(name), as_party)
             if not as_party and len(numbers) * width <= _MOST_SCORED_COMPONENTS:
                 levels, first_score = len(numbers), len(level_scores)
-                level_scores, numbers = np.append(level_scores, numbers), np.arange(levels)
+                level_scores, numbers = np.append(level_scores, numbers), np.arange(float(levels))
             values[spare] = np.append(numbers, np.nan)[vector.values]
             row, spare = spare, spare + 1
         facts = np.isnan(column).any(), vector.kind == "factor", vector.kind == "ordered"

@@ -1,5 +1,7 @@
 """A stable sort for kernels, which compiles and runs much faster than Numba's."""
 
+from typing import Any
+
 import numpy as np
 
 from rparity._core.runtime.kernel import helper
@@ -46,7 +48,7 @@ def _merge_runs(
         left, right, place = start, middle, start
         while left < middle and right < stop:
             # Without a branch, which the processor would guess wrongly every other time.
-            overtakes = np.int64(keys[np.uint64(right)] < keys[np.uint64(left)])
+            overtakes: Any = np.int64(keys[np.uint64(right)] < keys[np.uint64(left)])
             taken = np.uint64(left + ((right - left) & -overtakes))
             merged_keys[np.uint64(place)], merged_order[np.uint64(place)] = (
                 keys[taken],

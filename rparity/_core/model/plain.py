@@ -49,7 +49,8 @@ def to_plain(value: Any, with_rows: bool) -> Any:
         return value
     if is_record(type(value)):
         record = value.for_saving(with_rows) if hasattr(value, "for_saving") else value
-        fields = {n: to_plain(getattr(record, n), with_rows) for n in _hints(type(record))}
+        kind: type = type(record)
+        fields = {n: to_plain(getattr(record, n), with_rows) for n in _hints(kind)}
         return {"$vector": fields} if isinstance(record, Vector) else fields
     if isinstance(value, Mapping):
         pairs = [[to_plain(part, with_rows) for part in pair] for pair in value.items()]
@@ -152,7 +153,8 @@ def _hashable(key: Any) -> Any:
 
 def fields_of(record: Any) -> list[Any]:
     """The values of a record."""
-    return [getattr(record, name) for name in _hints(type(record))]
+    kind: type = type(record)
+    return [getattr(record, name) for name in _hints(kind)]
 
 
 def is_record(kind: Any) -> bool:

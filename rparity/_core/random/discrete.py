@@ -127,7 +127,7 @@ def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> boo
     bell = np.int32(-distance * distance) / (2 * variance)
     margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
     if abs(math.log(v) - bell) > margin:
-        return math.log(v) < bell
+        return math.log(v) < bell  # type: ignore[return-value]
     mode_low, mode_high, low, high = mode + 1.0, n + 1.0 - mode, count + 1.0, n + 1.0 - count
     remainders = 0.0
     for x in (mode_low, mode_high, low, high):
@@ -212,7 +212,7 @@ def _normal_mass(count: float, mean: float, log_factor: float) -> float:
 @lean_kernel
 def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> None:
     """Draw `rbinom`."""
-    last, (mass_at_0, hat) = (0.0, 0.0), _prepared(np.int64(0), 0.0)
+    last, (mass_at_0, hat) = (0.0, 0.0), _prepared(np.int64(0), 0.0)  # type: ignore[arg-type]
     for i in range(len(drawn)):
         drawn[i] = math.nan
         if 0 <= size[i] < math.inf and size[i] == np.floor(size[i]) and 0 <= prob[i] <= 1:

@@ -41,7 +41,7 @@ def runif(n: int, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Floats:
         low, high = recycled(low, count), recycled(high, count)
     is_legal = np.isfinite(low) & np.isfinite(high) & (low <= high)
     varies = np.broadcast_to(is_legal & (low < high), count)
-    drawn = current_stream().uniforms(np.count_nonzero(varies))
+    drawn = current_stream().uniforms(int(np.count_nonzero(varies)))
     if len(drawn) < count:
         uniforms, drawn = drawn, np.where(is_legal, np.zeros(count), np.nan)
         drawn[varies] = uniforms

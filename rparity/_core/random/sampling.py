@@ -111,7 +111,8 @@ def draw_from_pool(stream: Stream, n: int, count: int) -> Ints:
 
 def _draw_from_small_pool(stream: Stream, n: int, count: int) -> Ints:
     """Without a kernel, since Numba takes longer to import than this takes to run."""
-    pool, drawn, rounding = list(range(n)), [], stream.rounding
+    pool, rounding = list(range(n)), stream.rounding
+    drawn: list[int] = []
     mask = (1 << (n - 1).bit_length()) - 1
     with stream.lock:
         # An attempt takes one uniform, so asking for one for each item left never draws too many.

@@ -81,6 +81,8 @@ class _Kernel(CPUDispatcher):
     Numba runs Python code to hand over an array or a named tuple, and crashes if that raises.
     """
 
+    _cache: KernelCache
+
     def compile(self, sig: Any) -> Any:
         # The compiler makes millions of objects, which the collector would search again and again.
         was_collecting = gc.isenabled()

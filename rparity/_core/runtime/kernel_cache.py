@@ -10,7 +10,7 @@ import hashlib
 import pickle
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +64,8 @@ class KernelCache(NullCache):
         machine = codegen.magic_tuple(), numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
         facts = [repr((versions, machine)), *_facts((self._kernel, signature), set())]
         digest = hashlib.sha256("\0".join(facts).encode()).hexdigest()[:32]
-        return [folder / f"{self._kernel.__name__}-{digest}.kernel" for folder in _folders()]
+        name = self._kernel.py_func.__name__
+        return [folder / f"{name}-{digest}.kernel" for folder in _folders()]
 
 
 def _folders() -> list[Path]:
@@ -97,7 +98,8 @@ def _facts(value: Any, seen: set[int]) -> Iterator[str]:
             yield repr((value.co_code, value.co_names, value.co_argcount))
             yield from _facts(value.co_consts, seen)
         case enum.EnumType():
-            yield repr([(name, member.value) for name, member in value.__members__.items()])
+            members: Mapping[str, enum.Enum] = value.__members__
+            yield repr([(name, member.value) for name, member in members.items()])
         case type():
             yield repr((value.__module__, value.__qualname__, getattr(value, "_fields", ())))
         case numba.types.Type():

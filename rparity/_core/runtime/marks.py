@@ -68,7 +68,7 @@ def mark_ranks(rows: Rows, ranks: Rows, room: RankSort) -> int:
             word, words = lowest_mark(block, words)
             before[word] = count
             count += _count_of(marks[word])
-    return np.int64(count)
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @helper

@@ -7,7 +7,7 @@ median survival time": the times at which the limits of the curve cross the leve
 import functools
 import math
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,7 +74,8 @@ class Curve:
     def take(self, points: Bools) -> Self:
         """The curve at some of its times."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{n: v[points] for n, v in values.items() if type(v) is np.ndarray})
+        taken: dict[str, Any] = {n: v[points] for n, v in values.items() if type(v) is np.ndarray}
+        return replace(self, **taken)
 
     def medians(self) -> tuple[float, float, float]:
         """The median and its limits, as R prints them; NaN for one that is not reached."""

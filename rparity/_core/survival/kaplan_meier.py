@@ -18,7 +18,7 @@ def curve_of(table: EventTable) -> Curve:
     n, d = table.n_risk, table.n_event
     return Curve(
         *table,
-        surv=np.cumprod(np.where(d > 0, _ratio(d, n - d, n), 1)),
+        surv=np.cumprod(np.where(d > 0, _ratio(d, n - d, n), 1.0), dtype=float),
         std_err=np.sqrt(np.cumsum(_ratio(d, d, n * (n - d)))),
         cumhaz=np.cumsum(_ratio(d, d, n)),
         std_chaz=np.sqrt(np.cumsum(_ratio(d, d, n * n))),

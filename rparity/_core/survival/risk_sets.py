@@ -81,7 +81,7 @@ def _counted(rows: FollowUp) -> EventTable:
     n_event = np.diff(np.sort(rows.stop[rows.event > 0]).searchsorted(time, "right"), prepend=0)
     entered = len(rows.stop) if rows.start is None else np.sort(rows.start).searchsorted(time)
     n_risk = entered - (np.cumsum(leaving) - leaving)
-    return EventTable(time, n_risk + 0.0, n_event + 0.0, leaving - n_event + 0.0)
+    return EventTable(time, n_risk + 0.0, n_event + 0.0, (leaving - n_event).astype(float))
 
 
 def tied_steps(events: Ints) -> tuple[Ints, Floats]:

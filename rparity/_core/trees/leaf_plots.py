@@ -218,12 +218,11 @@ class _Density(LeafPlot):
             return np.array(self._ends), np.zeros(2 - self._is_histogram)
         if self._is_histogram:
             count = int(np.ceil(np.log2(len(values)) + 1))
-            edges = MaxNLocator(count + 1, steps=[1, 2, 5, 10]).tick_values(
-                *_widened_range([panel], 1e-9)
-            )
+            locator = MaxNLocator(count + 1, steps=[1, 2, 5, 10])
+            edges = np.asarray(locator.tick_values(*_widened_range([panel], 1e-9)))
             # Classes are closed on the right, as R's are.
             heights = np.histogram(-values, -edges[::-1], weights=weights, density=True)[0]
-            return np.asarray(edges), heights[::-1]
+            return edges, heights[::-1]
         spread = min(values.std(), np.ptp(np.quantile(values, [0.25, 0.75])) / 1.34) or values.std()
         width = 0.9 * (spread or np.ptp(self._ends) / 50) * len(values) ** -0.2
         masses, edges = np.histogram(values, _DENSITY_POINTS, self._ends, weights=weights)

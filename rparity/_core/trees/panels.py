@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from rparity._core.trees.canvas import FONT_SIZE, Canvas, Label, Point, add_titles, wrapped
 from rparity._core.trees.layout import Room, arrange, row_tops, tallest_by_depth
-from rparity._core.trees.leaf_plots import LeafStyle, leaf_plot
+from rparity._core.trees.leaf_plots import LeafPlot, LeafStyle, leaf_plot
 from rparity._core.trees.picture import Caption, Picture
 
 _SMALL = 0.9 * FONT_SIZE
@@ -92,7 +92,7 @@ class _Picture:
             return 1.25 * text.width + 2 * _PADDING, 1.25 * text.height + 1.5 * _PADDING
         if self._simple:
             return max(text.width, _PADDING) + _PADDING, text.height + 1.5 * _PADDING
-        parts = [text, *self._names, *self._plots]
+        parts: list[Label | LeafPlot] = [text, *self._names, *self._plots]
         return max(part.width for part in parts), sum(part.height for part in parts)
 
     def _rooms(self) -> list[Room]:

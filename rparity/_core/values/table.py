@@ -129,7 +129,8 @@ def table_text(cells: np.ndarray, axes: Sequence[pd.Index]) -> str:
     for backwards in itertools.product(*(range(len(axis)) for axis in axes[:1:-1])):
         places = backwards[::-1]
         heading = ", ".join(map(_slice_label, axes[2:], places))
-        lines += [f", , {heading}", "", *_slice_lines(texts[:, :, *places], axes), ""]
+        index: tuple[slice | int, ...] = slice(None), slice(None), *places
+        lines += [f", , {heading}", "", *_slice_lines(texts[index], axes), ""]
     return "\n".join(lines)
 
 

@@ -41,7 +41,7 @@ class Lists(NamedTuple):
         def rank(predictor: int) -> None:
             ranks[predictor][_sorted_rows(values[predictor], places)] = places
 
-        job.map(rank, np.flatnonzero(is_numeric))
+        job.map(rank, np.flatnonzero(is_numeric).tolist())
         room = np.empty(count, ENTRY), np.empty(count, np.uint8)
         by_branch = np.empty(_MOST_BRANCHES, np.uint32)
         return cls(np.empty(values.shape, ENTRY), *room, by_branch, ranks, RankSort.of(count))

@@ -67,7 +67,7 @@ def new_search(cases: Cases, excluded: Bools, job: Job, *, grouping: bool) -> Se
     products = np.empty(len(cases) + 1)
     fill_products(products)
     lists = Lists.of(cases.values, offers["search"] == NUMERIC, job)
-    scan = Scan(*np.zeros((2, cases.class_count)), products)
+    scan = Scan(np.zeros(cases.class_count), np.zeros(cases.class_count), products)
     table = new_table(widths, cases.class_count, products)
     return Search(offers, lists, scan, table, new_blocks(len(table.totals)))
 

@@ -49,6 +49,7 @@ def tabulate(
 ) -> Known:
     """Fill the table; `entropy` is that of the whole node."""
     cells, totals = table.cells, table.totals
+    row: int | np.uint32
     for row in range(offer.width + 1):
         totals[row] = 0.0
         for label in range(cells.shape[1]):

@@ -48,7 +48,9 @@ class Classes(NamedTuple):
     counts: Counts
 
     @classmethod
-    def of(cls, labels: Ints, class_weights: Floats, inputs: Inputs, room: Workspace) -> "Classes":
+    def of(
+        cls, labels: Floats, class_weights: Floats, inputs: Inputs, room: Workspace
+    ) -> "Classes":
         """For these classes, from 0."""
         sizes = len(room.start), 2, int(inputs.levels.max()), _SUBSETS
         totals, sides, table, subsets = (np.zeros((size, len(class_weights))) for size in sizes)
@@ -141,16 +143,16 @@ def _majority(totals: Floats, state: Ints) -> int:
 
 
 @helper
-def _divide(rows: Rows, codes: Floats, subset: int, divided: Rows) -> int:
+def _divide(rows: Rows, codes: Floats, subset: np.int64, divided: Rows) -> int:
     """List the rows whose levels go left, then the others; returns the number of the first."""
     count = 0
     for row in rows:
-        count += subset >> np.int64(codes[row] - 1) & 1
+        count += subset >> np.int64(codes[row] - 1) & 1  # type: ignore[assignment]
     left, right = 0, count
     for row in rows:
         goes_left = subset >> np.int64(codes[row] - 1) & 1
         divided[left if goes_left else right] = row
-        left, right = left + goes_left, right + 1 - goes_left
+        left, right = left + goes_left, right + 1 - goes_left  # type: ignore[assignment]
     return count
 
 
@@ -265,7 +267,7 @@ def _best_subset(
             table[level, label] = 0.0
     for row in rows:
         table[np.uint32(codes[row] - 1), classes.labels[row]] += classes.weights[row]
-        present |= 1 << np.int64(codes[row] - 1)
+        present |= 1 << np.int64(codes[row] - 1)  # type: ignore[assignment]
     if not present & (present - 1):
         return NONE, best
     if levels <= _MOST_LEVELS_SEARCHED:
@@ -335,7 +337,7 @@ def _best_by_share(
     leader, subset = NONE, 0
     for place in range(len(table) - 1):
         own_first, own_second = table[order[place], 0], table[order[place], 1]
-        subset |= 1 << np.int64(order[place])
+        subset |= 1 << np.int64(order[place])  # type: ignore[assignment]
         first, second = first + own_first, second + own_second
         right_first, right_second = right_first - own_first, right_second - own_second
         left_weight += own_first + own_second

@@ -49,12 +49,12 @@ def count_by_value(rows: Rows, ranks: Rows, most: int, counts: Counts, sort: Ran
             examples[place] = row
         clear_marks(rows, ranks, sort)
     total, found = 0, np.uint64(0)
-    for place in range(most):
+    for place in range(most):  # type: ignore[assignment]
         count, by_value[place] = by_value[place], 0
         total += count
         running[found], examples[found] = total, examples[place]
         found += np.uint64(count > 0)
-    return np.int64(found)
+    return np.int64(found)  # type: ignore[return-value]
 
 
 @helper
@@ -86,4 +86,4 @@ def divide_by_rank(rows: Rows, ranks: Rows, highest: int, divided: Rows) -> int:
         divided[low] = divided[high] = row
         low += np.uint64(ranks[row] <= highest)
         high -= np.uint64(ranks[row] > highest)
-    return np.int64(low)
+    return np.int64(low)  # type: ignore[return-value]

@@ -54,7 +54,7 @@ def send_down(nodes: np.ndarray, levels: Ints, x: Floats, waiting: Rows, leaves:
                 at = _next_node(node, levels, x[row, np.uint32(node.input)])
                 leaves[row], rows[kept] = at, row
                 kept += np.uint64(nodes[at].input != LEAF)
-            count = np.int64(kept)
+            count = np.int64(kept)  # type: ignore[assignment]
 
 
 @lean_kernel

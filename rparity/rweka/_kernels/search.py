@@ -64,7 +64,7 @@ class Search(NamedTuple):
             ranking[column] = order = np.argsort(cases.values[column])
             lists[column] = order if len(rows) == len(grows) else order[grows[order]]
 
-        job.map(sort, np.flatnonzero(cases.levels == NUMERIC))
+        job.map(sort, np.flatnonzero(cases.levels == NUMERIC).tolist())
         offers = np.zeros(len(cases.levels), OFFER)
         is_many_valued = _MANY_LEVELS * len(grows) - cases.levels <= EPSILON
         offers["is_many_valued"] = is_many_valued & ~is_many_valued.all()

@@ -95,7 +95,7 @@ def counts_of(x: Any, y: Any, *, drop_unused_levels: bool = True) -> Counts:
             )
         return Counts(cells, axes, "x" if cells.ndim > 1 else name_of(x, "x"), isinstance(x, Table))
     names, factors = [name_of(x, "x"), name_of(y, "y")], [as_vector(x, "x"), as_vector(y, "y")]
-    check_paired(*factors)
+    check_paired(factors[0], factors[1])
     if (missing := factors[0].missing() | factors[1].missing()).any():
         factors = [factor.take(~missing) for factor in factors]
     factors = [factor.as_factor() for factor in factors]
@@ -177,7 +177,7 @@ def _of_independence(counts: Counts, correct: bool, draws: int) -> ChisqTest:
         warn("cannot compute simulated p-value with zero marginals")
     elif draws:
         statistic = long_sum(np.sort(gaps * gaps / expected, axis=None)[::-1])
-        tables = random_tables(*(_whole(margin.ravel()) for margin in (rows, columns)), draws)
+        tables = random_tables(_whole(rows.ravel()), _whole(columns.ravel()), draws)
         drawn = (((batch - expected) ** 2 / expected).sum(axis=(1, 2)) for batch in tables)
         p_value = simulated_p_value(batch >= (1 - SLACK) * statistic for batch in drawn)
         method += simulation_note(draws)

@@ -29,7 +29,7 @@ _CONSTANT = 10 * 2.0**-52
 class Moments(NamedTuple):
     """Of one sample."""
 
-    count: int
+    size: int
     mean: float
     variance: float
 
@@ -123,8 +123,8 @@ def contrast_of(samples: list[Moments], var_equal: bool) -> Contrast:
     """The mean of one sample, or the first's less the second's."""
     least = 1 if var_equal and len(samples) == 2 else 2
     for name, sample in zip("xy", samples, strict=False):
-        if sample.count < least:
-            raise DataError(f"not enough {name!r} observations: there are {sample.count}.")
+        if sample.size < least:
+            raise DataError(f"not enough {name!r} observations: there are {sample.size}.")
         if math.isinf(sample.mean) or math.isnan(sample.mean):
             raise DataError(f"{name} has infinite values.")
     if len(samples) == 1:
@@ -138,18 +138,18 @@ def contrast_of(samples: list[Moments], var_equal: bool) -> Contrast:
 
 
 def _pooled(x: Moments, y: Moments) -> Contrast:
-    df = x.count + y.count - 2.0
+    df = x.size + y.size - 2.0
     if df < 1:
         raise DataError("not enough observations: there is one in each sample.")
-    variance = sum((s.count - 1) * s.variance for s in (x, y) if s.count > 1) / df
-    return Contrast(x.mean - y.mean, math.sqrt(variance * (1 / x.count + 1 / y.count)), df)
+    variance = sum((s.size - 1) * s.variance for s in (x, y) if s.size > 1) / df
+    return Contrast(x.mean - y.mean, math.sqrt(variance * (1 / x.size + 1 / y.size)), df)
 
 
 def _welch(x: Moments, y: Moments) -> Contrast:
-    first, second = (np.sqrt(sample.variance / sample.count) for sample in (x, y))
+    first, second = (np.sqrt(sample.variance / sample.size) for sample in (x, y))
     stderr = np.sqrt(first * first + second * second)
     with np.errstate(invalid="ignore"):
-        df = stderr**4 / (first**4 / (x.count - 1) + second**4 / (y.count - 1))
+        df = stderr**4 / (first**4 / (x.size - 1) + second**4 / (y.size - 1))
     return Contrast(x.mean - y.mean, float(stderr), float(df))
 
 
@@ -208,9 +208,9 @@ def var_test(
         raise ArgumentError("var_test() needs two samples: x and y, or 'y ~ group'.")
     first, second = (Moments.of(_finite(values)) for values in (samples.x, samples.y))
     for name, sample in (("x", first), ("y", second)):
-        if sample.count < 2:
-            raise DataError(f"not enough {name!r} observations: there are {sample.count}.")
-    df = first.count - 1, second.count - 1
+        if sample.size < 2:
+            raise DataError(f"not enough {name!r} observations: there are {sample.size}.")
+    df = first.size - 1, second.size - 1
     alpha = (1 - level) / 2
     shares = {"two.sided": (1 - alpha, alpha), "less": (1, 1 - level), "greater": (level, 0)}
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -265,9 +265,9 @@ def bartlett_test(
     if len(samples) < 2:
         raise DataError("all observations are in the same group.")
     for level, sample in zip(groups.factor.levels, samples, strict=True):
-        if sample.count < 2:
-            raise DataError(f"Each group needs 2 observations, but {level!r} has {sample.count}.")
-    df = np.array([sample.count - 1.0 for sample in samples])
+        if sample.size < 2:
+            raise DataError(f"Each group needs 2 observations, but {level!r} has {sample.size}.")
+    df = np.array([sample.size - 1.0 for sample in samples])
     variances, total_df = np.array([sample.variance for sample in samples]), long_sum(df)
     pooled = long_sum(df * variances) / total_df
     correction = 1 + (long_sum(1 / df) - 1 / total_df) / (3 * (len(df) - 1))

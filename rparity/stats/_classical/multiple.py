@@ -177,14 +177,14 @@ def pairwise_t_test(
 
 
 def _pooled_tests(samples: list[Moments], alternative: str) -> Callable[[int, int], float]:
-    df = sum(sample.count - 1 for sample in samples)
-    if df < 1 or not all(sample.count for sample in samples):
+    df = sum(sample.size - 1 for sample in samples)
+    if df < 1 or not all(sample.size for sample in samples):
         warn("A group is empty, or none has 2 values, so R has no pooled SD.", RQuirkWarning)
         return lambda i, j: math.nan
-    sd = math.sqrt(long_sum([s.variance * (s.count - 1) for s in samples if s.count > 1]) / df)
+    sd = math.sqrt(long_sum([s.variance * (s.size - 1) for s in samples if s.size > 1]) / df)
 
     def p_value(i: int, j: int) -> float:
-        stderr = sd * math.sqrt(1 / samples[i].count + 1 / samples[j].count)
+        stderr = sd * math.sqrt(1 / samples[i].size + 1 / samples[j].size)
         return Contrast(samples[i].mean - samples[j].mean, stderr, df).p_value(0, alternative)
 
     return p_value

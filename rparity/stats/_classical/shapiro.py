@@ -88,4 +88,4 @@ def _p_value(shortfall: float, n: int) -> float:
     else:
         centre = np.polyval((0.0038915, -0.083751, -0.31082, -1.5861), math.log(n))
         log_sd = np.polyval((0.0030302, -0.082676, -0.4803), math.log(n))
-    return tails.of_normal((y - centre) / math.exp(log_sd))[1]
+    return tails.of_normal(float(y - centre) / math.exp(log_sd))[1]

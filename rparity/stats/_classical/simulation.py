@@ -18,7 +18,7 @@ def simulated_p_value(batches: Iterable[Bools]) -> float:
     """From whether each replicate is at least as extreme as the data, which count as one more."""
     extreme = count = 1
     for batch in batches:
-        extreme, count = extreme + np.count_nonzero(batch), count + len(batch)
+        extreme, count = extreme + int(np.count_nonzero(batch)), count + len(batch)
     return extreme / count
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from rparity._core.values.arrays import Floats
 if TYPE_CHECKING:
     from rparity.stats._classical.distributions.law import Law
 
-Values = float | np.ndarray | pd.Series | pd.DataFrame
+Values: TypeAlias = float | np.ndarray | pd.Series | pd.DataFrame
 
 _POINTS_IN_A_PIECE = 50_000  # the arrays of a piece stay in the processor's cache
 _AS_GOOD_AS_INFINITE = 1e18
@@ -122,7 +122,7 @@ def _warn_of_fractions(x: Floats) -> None:
     from rparity.stats._classical.distributions.law import is_fraction
 
     with np.errstate(invalid="ignore"):
-        fractions = x[is_fraction(x)] if (x != np.rint(x)).any() else []
+        fractions = x[is_fraction(x)] if (x != np.rint(x)).any() else x[:0]
     if len(fractions):
         warn(f"non-integer x = {fractions[0]:f}")
 

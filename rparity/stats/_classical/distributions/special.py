@@ -94,7 +94,8 @@ def gamma_tail(x: Floats, shape: Floats, upper: bool, log: bool) -> Floats:
         return tails
     logs = np.where(tails > 0.5, np.log1p(-other(shape, x)), np.log(tails))
     if (tiny := (tails < SMALLEST_TAIL) & (x > 0) & (x < np.inf)).any():
-        logs[tiny] = _gamma_by_fraction(*_where(tiny, x, shape), upper, log)
+        x, shape = _where(tiny, x, shape)
+        logs[tiny] = _gamma_by_fraction(x, shape, upper, log)
     return logs
 
 
@@ -109,7 +110,8 @@ def beta_tail(x: Floats, y: Floats, a: Floats, b: Floats, upper: bool, log: bool
         return tails
     logs = np.where(tails > 0.5, np.log1p(-_lower_beta(y, x, b, a)), np.log(tails))
     if (tiny := (tails < SMALLEST_TAIL) & (x > 0)).any():
-        logs[tiny] = _beta_by_fraction(*_where(tiny, x, y, a, b), log)
+        x, y, a, b = _where(tiny, x, y, a, b)
+        logs[tiny] = _beta_by_fraction(x, y, a, b, log)
     return logs
 
 
