@@ -102,6 +102,8 @@ class _Estimator(BaseEstimator):
             )
         response = self._response(y)
         check_consistent_length(inputs, response)
+        if len(inputs) == 1 and not isinstance(self, _Tree):
+            raise DataError(f"{type(self).__name__} cannot be fitted to one sample.")
         return inputs, response
 
     def _fitted(self, inputs: pd.DataFrame, response: Any, **by_row: Any) -> Self:

@@ -71,6 +71,14 @@ def passengers(engine, rows=120):
     return data.assign(y=responses[EXAMPLES[engine].response])
 
 
+def many_passengers(engine, rows):
+    """The same drawn again and again, with fares that differ."""
+    data = passengers(engine, 700).iloc[np.arange(rows) * 37 % 700].reset_index(drop=True)
+    if engine == "clogit":  # whose exact likelihood is slow in large strata
+        data["Pclass"] = data.index // 20
+    return data if engine == "id3" else data.assign(Fare=data["Fare"] + data.index % 997 / 1000)
+
+
 def fitted(engine, data=None, formula=None, **arguments):
     """The engine's model, after `set_seed(1)`."""
     example = EXAMPLES[engine]

@@ -15,7 +15,17 @@ from rparity import ArgumentError, DataError, RParityError, RQuirkWarning, seede
 from rparity._core.model.engines import ENGINES
 from rparity._core.values.frames import as_data_frame
 from rparity.formula import model_frame
-from tests.engines import A_CONTROL, ALL, EXAMPLES, FIRST, TREES, WITH_R, fitted, passengers
+from tests.engines import (
+    A_CONTROL,
+    ALL,
+    EXAMPLES,
+    FIRST,
+    TREES,
+    WITH_R,
+    fitted,
+    many_passengers,
+    passengers,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -193,8 +203,7 @@ def test_the_leaves_rules_partition_the_data(engine):
 
 @pytest.mark.parametrize("engine", WITH_R)
 def test_results_do_not_depend_on_the_number_of_threads(engine):
-    data = passengers(engine, 700).sample(30_000, replace=True, random_state=1)
-    data["Fare"] += np.random.default_rng(1).normal(size=len(data)).round(3)
+    data = many_passengers(engine, 30_000)
     results = []
     try:
         for threads in (1, 3):

@@ -65,5 +65,5 @@ def test_heavy_libraries_load_on_first_use():
 
 
 def test_every_public_name_exists():
-    modules = [rparity, *(getattr(rparity, name) for name in rparity._MODULES)]
+    modules = [rparity, *(getattr(rparity, name) for name in rparity._modules())]
     assert all(hasattr(module, name) for module in modules for name in module.__all__)

@@ -66,8 +66,11 @@ def test_a_model_saved_or_pickled_in_format_1_prints_and_predicts_the_same(engin
     pickled = gzip.decompress((folder / f"{engine}.pickle.gz").read_bytes())
     for model in (load_model(folder / f"{engine}.json"), pickle.loads(pickled)):
         assert str(model) == expected["print"]
-        found = engines.predicted(model, engines.passengers(engine).head(20)).to_numpy().tolist()
-        assert found == [pytest.approx(row, rel=1e-13) for row in expected["predict"]]
+        found = engines.predicted(model, engines.passengers(engine).head(20)).to_numpy()
+        if found.dtype.kind == "f":  # whose last bit can be the machine's
+            np.testing.assert_allclose(found, expected["predict"], rtol=1e-13)
+        else:
+            assert found.tolist() == expected["predict"]
 
 
 def test_no_module_hides_one_that_old_pickles_name():

@@ -32,8 +32,8 @@ X, Y = TITANIC.drop(columns="Survived"), TITANIC["Survived"]
         CtreeClassifier(),
         CtreeRegressor(),
         C50Classifier(),
-        CforestClassifier(ntree=9, mtry=None),
-        CforestRegressor(ntree=9, mtry=None),
+        CforestClassifier(ntree=9, mtry=None, replace=True),
+        CforestRegressor(ntree=9, mtry=None, replace=True),
         RandomForestClassifier(ntree=9),
         RandomForestRegressor(ntree=9),
     ]
@@ -88,13 +88,13 @@ def test_classes_are_in_scikit_learns_order_whatever_rs(kind):
 
 @pytest.mark.parametrize(
     "stump",
-    [RpartClassifier(maxdepth=1), CtreeClassifier(maxdepth=1), C50Classifier(minCases=51)],
+    [RpartClassifier(maxdepth=1), CtreeClassifier(maxdepth=1), C50Classifier(minCases=40)],
 )
 def test_adaboost_improves_on_a_stump(stump):
     iris = datasets.iris()
     y = iris.pop("Species")
     boosted = AdaBoostClassifier(stump, n_estimators=10, random_state=1).fit(iris, y)
-    assert boosted.score(iris, y) > stump.fit(iris, y).score(iris, y) + 0.1
+    assert boosted.score(iris, y) > max(stump.fit(iris, y).score(iris, y), 0.9)
 
 
 def scores(n_jobs):

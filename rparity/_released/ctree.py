@@ -5,7 +5,7 @@ from typing import Any
 from rparity._core.conditional.nodes import Cut, Node, Partition, Tests, packed
 from rparity._core.conditional.parts import Inputs, Observed, described
 from rparity.party import BinaryTree, TreeControl
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._classes import PartyParameters
 from rparity.partykit import ConstParty, CtreeControl
 from rparity.partykit._classes import PartykitCall, PartykitParameters

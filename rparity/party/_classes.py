@@ -18,7 +18,7 @@ from rparity._core.model.probe import Probe
 from rparity._core.values.arithmetic import plain_sum
 from rparity._core.values.arrays import Ints
 from rparity._core.values.format import format_number
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._controls import TreeControl
 from rparity.party._nodes import TreeNode
 

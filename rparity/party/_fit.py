@@ -30,7 +30,7 @@ from rparity._core.random.stream import held_stream
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._classes import BinaryTree, PartyParameters
 from rparity.party._controls import TreeControl, ctree_control
 from rparity.party._grower import grow_tree

@@ -20,7 +20,7 @@ from rparity._core.model.from_r import call_from_r, replay_from_r, terms_from_r
 from rparity._core.rfile.objects import NULL, RObject
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._classes import PartyParameters
 from rparity.party._controls import TreeControl
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rparity import FormulaError, RParityError
 from rparity._core.formula.deparse import r_code
-from rparity._core.formula.evaluate import _KNOWN
+from rparity._core.formula.evaluate import FUNCTION_NAMES
 from rparity._core.formula.parser import parse_expression
 from rparity._core.formula.quote import quote
 from rparity._core.formula.syntax import Name, String
@@ -50,7 +50,9 @@ expressions = st.recursive(
         st.builds("{} {} {}".format, inner, st.sampled_from(SIGNS), inner),
         st.builds("{}({})".format, st.sampled_from(["", "-", "!"]), inner),
         st.builds(
-            "{}({})".format, st.sampled_from(_KNOWN), st.lists(inner, max_size=3).map(", ".join)
+            "{}({})".format,
+            st.sampled_from(FUNCTION_NAMES),
+            st.lists(inner, max_size=3).map(", ".join),
         ),
     ),
     max_leaves=6,

@@ -7,6 +7,7 @@ import pytest
 
 from rparity import set_threads
 from rparity._core.regression.fitting import least_squares
+from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity.stats import glm, lm
 from tests.stats.samples import close, many_rows, sample
 
@@ -37,8 +38,12 @@ def test_many_rows(golden, many, name):
         )
 
 
-def test_a_quartic_in_the_year_keeps_rs_digits(golden):
-    m = glm("count ~ poly(year, 4, raw = TRUE)", many_rows(50_000).head(30_000), family="poisson")
+def test_a_quartic_in_the_year_keeps_rs_digits(golden, monkeypatch):
+    data = many_rows(50_000).head(30_000)
+    # The sixth digit depends on the threads of the BLAS, in R and here alike.
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    with one_blas_thread:
+        m = glm("count ~ poly(year, 4, raw = TRUE)", data, family="poisson")
     golden(
         m,
         close("m$rank", lambda: [m.rank]),

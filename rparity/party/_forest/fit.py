@@ -18,7 +18,7 @@ from rparity._core.random.stream import current_stream, held_stream
 from rparity._core.runtime.job import DONE
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._fit import prepared, with_all_weights
 from rparity.party._forest.controls import ForestControl, cforest_unbiased
 from rparity.party._forest.losses import node_guesses

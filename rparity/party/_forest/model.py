@@ -20,7 +20,7 @@ from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
-from rparity.party._call import PartyCall
+from rparity.party._calls import PartyCall
 from rparity.party._forest.controls import ForestControl
 from rparity.party._forest.importance import Conditions, by_random_children, by_shuffles
 from rparity.party._forest.losses import Loss, brier_loss, point_loss

@@ -145,7 +145,7 @@ def chisq_test(
 
     Examples:
         >>> round(chisq_test([[12, 5], [7, 16]]).p_value, 5)
-        0.02827
+        0.02826
     """
     counts = counts_of(x, y)
     if not counts.cells.any():

@@ -44,7 +44,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
 
     Examples:
         >>> cor([1, 2, 3, 4], [1, 3, 2, 4], method="spearman")
-        0.7999999999999999
+        0.8
     """
     return _association(x, y, use, method, scaled=True)
 

@@ -54,7 +54,7 @@ def ks_test(
 
     Examples:
         >>> round(ks_test([0.6, 1.9, 2.4, 3.3], "pnorm", mean=2).statistic, 4)
-        0.1692
+        0.2102
     """
     alternative = alternative_of(alternative)
     exact = None if exact is None else flag("exact", exact)

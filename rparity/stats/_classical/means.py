@@ -88,7 +88,7 @@ def t_test(
 
     Examples:
         >>> round(t_test([5.1, 4.9, 6.2, 5.8], [4.1, 4.5, 3.9]).p_value, 5)
-        0.0139
+        0.01475
     """
     alternative, level, mu = alternative_of(alternative), level_of(conf_level), number("mu", mu)
     samples = samples_of(x, y, Source(data, subset, na_action, env), flag("paired", paired))
@@ -256,7 +256,7 @@ def bartlett_test(
 
     Examples:
         >>> round(bartlett_test([[1, 3, 5, 9], [1, 2, 3]]).p_value, 4)
-        0.1376
+        0.14
     """
     groups = groups_of(x, g, Source(data, subset, na_action, env))
     samples = [

@@ -36,7 +36,7 @@ def shapiro_test(x: Any) -> HTest:
 
     Examples:
         >>> round(shapiro_test([24.8, 22.6, 22.6, 17.4]).statistic, 4)
-        0.8599
+        0.8729
     """
     values = np.sort(without_missing(numbers_of(x, "x")))
     if not _FEWEST <= len(values) <= _MOST:

@@ -61,6 +61,14 @@ class TukeyComparisons(Printout, Mapping[str, pd.DataFrame]):
         Args:
             term: The term; by default, the first.
             ax: The axes to draw on; by default, those of a new figure.
+
+        Returns:
+            The axes.
+
+        Examples:
+            >>> from rparity import datasets
+            >>> from rparity.stats import aov
+            >>> ax = aov("Sepal.Width ~ Species", datasets.iris()).TukeyHSD().plot()
         """
         from rparity._core.trees.canvas import axes_or_new
 

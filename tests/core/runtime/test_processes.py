@@ -17,12 +17,12 @@ on_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork
 # Each engine is fitted over and over until a signal comes, at moments spread over one fit.
 INTERRUPTING = """
 import os, signal, sys, threading, time, warnings
-from tests.engines import fitted, passengers
+from tests.engines import fitted, many_passengers
 
 warnings.simplefilter("ignore")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for engine in sys.argv[1:]:
-    data = passengers(engine, 700).sample(12_000, replace=True, random_state=1)
+    data = many_passengers(engine, 12_000)
     expected, started = str(fitted(engine, data)), time.monotonic()
     fitted(engine, data)
     seconds = time.monotonic() - started

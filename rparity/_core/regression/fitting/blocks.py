@@ -27,6 +27,8 @@ class _OneBlasThread:
 
     @functools.cached_property
     def _controller(self) -> ThreadpoolController:
+        import scipy.linalg.blas  # noqa: F401  (it has a BLAS of its own, which must be found too)
+
         return ThreadpoolController().select(user_api="blas")
 
     def __call__(self, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
