@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, RWarning, stats
+from rparity import ArgumentError, RWarning, set_seed, stats
 from rparity.base import runif, sample_int
 from tests.classical.asking import values
 
@@ -156,3 +156,23 @@ def test_bad_input_is_named(call, message):
 def test_importing_stats_leaves_the_slow_libraries_alone():
     code = "import sys, rparity.stats; print(*{'numba', 'scipy.stats'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("rbinom", 12, 0.3),
+        ("rbinom", 50, 0.9),
+        ("rbinom", 60, 0.5),
+        ("rbinom", 400, 0.6),
+        ("rbinom", 100_000, 0.3),
+        ("rbeta", 2.5, 5),
+        ("rbeta", 40, 1.01),
+    ],
+)
+def test_single_parameters_draw_what_repeated_ones_do(name, first, second):
+    found = []
+    for parameter in (first, [first, first]):
+        set_seed(1)
+        found.append([*getattr(stats, name)(40_000, parameter, second), *stats.runif(1)])
+    assert found[0] == found[1]

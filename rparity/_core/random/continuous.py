@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from rparity._core.random.samplers import uniform
+from rparity._core.random.inlining import inlined, uniform
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
 
@@ -37,6 +37,8 @@ _FAR_TAIL = (
 )  # fmt: skip
 _FINE_STEPS = 2.0**27
 _LOG_2 = math.log(2)
+_MULTIPLES_OF_LOG_2 = np.cumsum([0.0] + 33 * [_LOG_2])
+_POWERS_OF_2 = np.cumprod(34 * [2.0])
 _POWERS_OF_LOG_2 = np.cumsum(
     np.cumprod(np.log(np.longdouble(2)) / np.arange(1, 17)), dtype=np.longdouble
 ).astype(float)
@@ -46,52 +48,65 @@ _LOG_4 = 1.3862944  # to the papers' digits, like the other constants
 _LARGEST = float(np.finfo(float).max)
 
 
-@helper
+@inlined
 def polynomial(coefficients: tuple[float, ...], x: float) -> float:
     """Horner's rule, from the highest power."""
     value = coefficients[0]
-    for coefficient in coefficients[1:]:
-        value = value * x + coefficient
+    for place in range(1, len(coefficients)):
+        value = value * x + coefficients[place]
     return value
 
 
-@helper
+@inlined
 def _normal_quantile(p: float) -> float:
     """Wichura (1988), Algorithm AS 241, Applied Statistics 37, 477-484."""
     offset = p - 0.5
     if abs(offset) <= 0.425:
         r = 0.180625 - offset * offset
         return offset * polynomial(_CENTRE[0], r) / polynomial(_CENTRE[1], r)
-    r = math.sqrt(-math.log(p if offset < 0 else 1 - p))
-    tail, r = (_NEAR_TAIL, r - 1.6) if r <= 5 else (_FAR_TAIL, r - 5)
-    return math.copysign(polynomial(tail[0], r) / polynomial(tail[1], r), offset)
+    return math.copysign(_tail_quantile(min(p, 1 - p)), offset)
 
 
 @helper
+def _tail_quantile(tail: float) -> float:
+    r = math.sqrt(-math.log(tail))
+    if r <= 5:
+        return polynomial(_NEAR_TAIL[0], r - 1.6) / polynomial(_NEAR_TAIL[1], r - 1.6)
+    return polynomial(_FAR_TAIL[0], r - 5) / polynomial(_FAR_TAIL[1], r - 5)
+
+
+@inlined
 def normal(state: Ints) -> float:
     """Draw `rnorm(1)`, by inversion of a number made of two uniforms."""
+    return signed_normal(state)[1]
+
+
+@inlined
+def signed_normal(state: Ints) -> tuple[bool, float]:
+    """Whether a normal draw is at least 0, and the draw. The first is known far sooner."""
     coarse = int(_FINE_STEPS * uniform(state))
-    return _normal_quantile((coarse + uniform(state)) / _FINE_STEPS)
+    p = (coarse + uniform(state)) / _FINE_STEPS
+    return p >= 0.5, _normal_quantile(p)
 
 
-@helper
+@inlined
 def exponential(state: Ints) -> float:
     """Draw `rexp(1)`: algorithm SA of Ahrens and Dieter (1972), Comm. ACM 15, 873-882."""
-    whole, u = 0.0, 2 * uniform(state)
-    while u <= 1:
-        whole, u = whole + _LOG_2, 2 * u
-    u -= 1
+    u = uniform(state)
+    # The exponent's bits tell how often u can be doubled without passing 1.
+    doublings = np.uint64(1022 - ((np.float64(u).view(np.int64) - 1) >> 52))
+    whole, u = _MULTIPLES_OF_LOG_2[doublings], u * _POWERS_OF_2[doublings] - 1
     if u <= _LOG_2:
         return whole + u
     least = uniform(state)
-    for bound in _POWERS_OF_LOG_2[1:]:
+    for place in range(1, len(_POWERS_OF_LOG_2)):
         least = min(least, uniform(state))
-        if u <= bound:
+        if u <= _POWERS_OF_LOG_2[place]:
             break
     return whole + least * _LOG_2
 
 
-@helper
+@inlined
 def gamma(state: Ints, shape: float, scale: float) -> float:
     """Draw `rgamma(1, shape, scale = scale)`."""
     if not (shape > 0 and scale > 0):
@@ -114,12 +129,12 @@ def _small_gamma(state: Ints, shape: float) -> float:
             return x
 
 
-@helper
+@inlined
 def _large_gamma(state: Ints, shape: float, scale: float) -> float:
     """Algorithm GD of Ahrens and Dieter (1982), Comm. ACM 25, 47-54: the square of a normal."""
-    centre, t = math.sqrt(shape - 0.5), normal(state)
+    centre, (is_upper, t) = math.sqrt(shape - 0.5), signed_normal(state)
     root = centre + 0.5 * t
-    if t >= 0:
+    if is_upper:
         return scale * (root * root)
     u = uniform(state)
     if (5.656854 - 12 * centre) * u <= t * t * t:
@@ -163,13 +178,13 @@ def _under_laplace_hat(state: Ints, shape: float) -> float:
                 return t
 
 
-@helper
+@inlined
 def chi_squared(state: Ints, df: float) -> float:
     """Draw `rchisq(1, df)`."""
     return gamma(state, df / 2, 2.0) if df < math.inf else math.nan
 
 
-@helper
+@inlined
 def _beta(state: Ints, first: float, second: float) -> float:
     """Cheng (1978), Comm. ACM 21, 317-322."""
     if not (first >= 0 and second >= 0):
@@ -186,19 +201,32 @@ def _beta(state: Ints, first: float, second: float) -> float:
     return (w if first == small else large) / (large + w)
 
 
-@helper
+@inlined
 def _beta_odds_bb(state: Ints, small: float, large: float) -> float:
-    total = small + large
-    spread = math.sqrt((total - 2) / (2 * small * large - total))
+    spread = _spread_bb(small, large)
     while True:
         u1, u2 = uniform(state), uniform(state)
         v = spread * math.log(u1 / (1 - u1))
         w, z = min(small * math.exp(v), _LARGEST), u1 * u1 * u2
         r = (small + 1 / spread) * v - _LOG_4
-        if small + r - w + 2.609438 >= 5 * z or small + r - w > math.log(z):
+        if _is_squeezed_bb(small, r, w, z) or _is_under_bb(small, large, r, w, z):
             return w
-        if r + total * math.log(total / (large + w)) >= math.log(z):
-            return w
+
+
+@inlined
+def _spread_bb(small: float, large: float) -> float:
+    return math.sqrt((small + large - 2) / (2 * small * large - (small + large)))
+
+
+@inlined
+def _is_squeezed_bb(small: float, r: float, w: float, z: float) -> bool:
+    return small + r - w + 2.609438 >= 5 * z
+
+
+@inlined
+def _is_under_bb(small: float, large: float, r: float, w: float, z: float) -> bool:
+    total, log_z = small + large, math.log(z)
+    return (small + r - w > log_z) | (r + total * math.log(total / (large + w)) >= log_z)
 
 
 @helper
@@ -282,6 +310,32 @@ def fill_beta(state: Ints, drawn: Floats, shape1: Floats, shape2: Floats) -> Non
 
 
 @lean_kernel
+def fill_one_beta(state: Ints, drawn: Floats, first: float, second: float, room: Floats) -> None:
+    """Draw `rbeta` of two finite shapes above 1, with each step taken for many attempts at once.
+
+    `room` has four rows. There are never more attempts than draws left, so none is one too many.
+    """
+    small, large, done = min(first, second), max(first, second), 0
+    spread, v, w, z, is_kept = _spread_bb(small, large), room[0], room[1], room[2], room[3]
+    while done < len(drawn):
+        attempts = min(len(v), len(drawn) - done)
+        for k in range(attempts):
+            u = uniform(state)
+            v[k], z[k] = u / (1 - u), u * u * uniform(state)
+        for k in range(attempts):
+            v[k] = spread * math.log(v[k])
+        for k in range(attempts):
+            w[k] = min(small * math.exp(v[k]), _LARGEST)
+        for k in range(attempts):
+            r = (small + 1 / spread) * v[k] - _LOG_4
+            is_under = _is_under_bb(small, large, r, w[k], z[k])
+            is_kept[k] = is_under | _is_squeezed_bb(small, r, w[k], z[k])
+        for k in range(attempts):
+            drawn[done] = (w[k] if first == small else large) / (large + w[k])
+            done += int(is_kept[k])
+
+
+@lean_kernel
 def fill_logistic(state: Ints, drawn: Floats, location: Floats, scale: Floats) -> None:
     """Draw `rlogis`."""
     for i in range(len(drawn)):
@@ -296,6 +350,13 @@ def fill_weibull(state: Ints, drawn: Floats, shape: Floats, scale: Floats) -> No
     """Draw `rweibull`."""
     for i in range(len(drawn)):
         if 0 < shape[i] < math.inf and 0 < scale[i] < math.inf:
-            drawn[i] = scale[i] * (-math.log(uniform(state))) ** (1 / shape[i])
+            drawn[i] = uniform(state)
         else:
             drawn[i] = 0.0 if scale[i] == 0 else math.nan
+    # In loops of their own, the logarithms and the powers wait for nothing.
+    for i in range(len(drawn)):
+        if drawn[i] > 0:
+            drawn[i] = -math.log(drawn[i])
+    for i in range(len(drawn)):
+        if drawn[i] > 0:
+            drawn[i] = scale[i] * drawn[i] ** (1 / shape[i])

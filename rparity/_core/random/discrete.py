@@ -1,4 +1,4 @@
-"""Kernels that draw counts, by the algorithms that R's help pages name.
+"""Kernels that draw whole numbers, by the algorithms that R's help pages name.
 
 The `fill_` kernels are as in `continuous`.
 """
@@ -8,15 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rparity._core.random.continuous import chi_squared, exponential, gamma, normal, polynomial
-from rparity._core.random.samplers import uniform
+from rparity._core.random.continuous import (
+    chi_squared,
+    exponential,
+    gamma,
+    polynomial,
+    signed_normal,
+)
+from rparity._core.random.inlining import inlined, uniform
 from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
 
 _SMALLEST_BINOMIAL_MEAN_FOR_REJECTION = 30
 _LONGEST_BINOMIAL_INVERSION = 110
+_NEAR_THE_MODE = 20
+_GUIDE_CELLS = 1024
 _SMALLEST_POISSON_MEAN_FOR_REJECTION = 10
 _LONGEST_POISSON_INVERSION = 35
+_POISSON_STEPS_WITHOUT_A_BRANCH = 12
 _POISSON_SERIES = (
     *(0.125006, -0.1384794, 0.1421878, -0.1661269),
     *(0.2000118, -0.2500068, 0.3333333, -0.5),
@@ -52,7 +61,7 @@ def _prepared(size: int, prob: float) -> tuple[float, _Envelope]:
     return 0.0, _envelope(size, rarer)
 
 
-@helper
+@inlined
 def _binomial(state: Ints, size: int, prob: float, mass_at_0: float, hat: _Envelope) -> int:
     if size == 0 or prob == 0 or prob == 1:
         return int(size * prob)
@@ -66,14 +75,22 @@ def _binomial(state: Ints, size: int, prob: float, mass_at_0: float, hat: _Envel
 
 @helper
 def _binomial_by_inversion(state: Ints, n: int, p: float, mass_at_0: float) -> int:
+    count = -1
+    while count < 0:
+        count = _binomial_quantile(uniform(state), n, p, mass_at_0)
+    return count
+
+
+@helper
+def _binomial_quantile(left: float, n: int, p: float, mass: float) -> int:
+    """From the mass at 0; -1 if the search is too long."""
     odds = p / (1 - p)
-    while True:
-        mass, left = mass_at_0, uniform(state)
-        for count in range(_LONGEST_BINOMIAL_INVERSION + 2):
-            if left < mass:
-                return count
-            left -= mass
-            mass *= odds * (n + 1) / (count + 1) - odds
+    for count in range(_LONGEST_BINOMIAL_INVERSION + 2):
+        if left < mass:
+            return count
+        left -= mass
+        mass *= odds * (n + 1) / (count + 1) - odds
+    return -1
 
 
 @helper
@@ -93,35 +110,48 @@ def _envelope(n: int, p: float) -> _Envelope:
     return _Envelope(mode, radius, height, left_rate, right_rate, body, with_left, area)
 
 
-@helper
+@inlined
 def _binomial_by_rejection(state: Ints, n: int, p: float, hat: _Envelope) -> int:
     """Algorithm BTPE."""
-    centre = hat.mode + 0.5
     while True:
-        u, v = uniform(state) * hat.area, uniform(state)
-        if u <= hat.radius:
-            return int(centre - hat.radius * v + u)
-        if u <= hat.body_area:
-            x = centre - hat.radius + (u - hat.radius) / hat.height
-            count, v = int(x), v * hat.height + 1 - abs(centre - x) / hat.radius
-        elif u <= hat.area_with_left_tail:
-            count = int(centre - hat.radius + math.log(v) / hat.left_rate)
-            v = v * (u - hat.body_area) * hat.left_rate
-        else:
-            count = int(centre + hat.radius - math.log(v) / hat.right_rate)
-            v = v * (u - hat.area_with_left_tail) * hat.right_rate
-        if 0 <= count <= n and 0 < v <= 1 and _is_under_binomial(count, v, n, p, hat.mode):
+        is_sure, count, v = _under_envelope(state, hat)
+        if is_sure or _is_under_binomial(count, v, n, p, hat.mode):
             return count
+
+
+@inlined
+def _under_envelope(state: Ints, hat: _Envelope) -> tuple[bool, int, float]:
+    """A point: whether it is in the triangle, its count, and its height."""
+    centre, u, v = hat.mode + 0.5, uniform(state) * hat.area, uniform(state)
+    if u <= hat.radius:
+        return True, int(centre - hat.radius * v + u), v
+    if u <= hat.body_area:
+        x = centre - hat.radius + (u - hat.radius) / hat.height
+        return False, int(x), v * hat.height + 1 - abs(centre - x) / hat.radius
+    if u <= hat.area_with_left_tail:
+        count = int(centre - hat.radius + math.log(v) / hat.left_rate)
+        return False, count, v * (u - hat.body_area) * hat.left_rate
+    count = int(centre + hat.radius - math.log(v) / hat.right_rate)
+    return False, count, v * (u - hat.area_with_left_tail) * hat.right_rate
+
+
+@helper
+def _mass_ratio(count: int, n: int, p: float, mode: int) -> float:
+    """The mass at the larger of `count` and the mode, over that at the smaller."""
+    odds, ratio = p / (1 - p), 1.0
+    for step in range(min(mode, count) + 1, max(mode, count) + 1):
+        ratio *= odds * (n + 1) / step - odds
+    return ratio
 
 
 @helper
 def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> bool:
     """Whether `v` is at most the probability of `count` relative to that of the mode."""
+    if not (0 <= count <= n and 0 < v <= 1):
+        return False
     variance, distance = n * p * (1 - p), abs(count - mode)
-    if distance <= 20 or distance >= variance / 2 - 1:
-        odds, ratio = p / (1 - p), 1.0
-        for step in range(min(mode, count) + 1, max(mode, count) + 1):
-            ratio *= odds * (n + 1) / step - odds
+    if distance <= _NEAR_THE_MODE or distance >= variance / 2 - 1:
+        ratio = _mass_ratio(count, n, p, mode)
         return v <= ratio if count >= mode else v * ratio <= 1
     # R squares in 32 bits, which overflows once the variance is in the hundreds of millions.
     bell = np.int32(-distance * distance) / (2 * variance)
@@ -140,14 +170,17 @@ def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> boo
     )
 
 
-@helper
+@inlined
 def poisson(state: Ints, mean: float) -> float:
     """Draw `rpois(1, mean)`: algorithm PD of Ahrens and Dieter (1982), ACM TOMS 8, 163-179."""
     if not 0 < mean < math.inf:
         return 0.0 if mean == 0 else math.nan
     if mean < _SMALLEST_POISSON_MEAN_FOR_REJECTION:
         return _poisson_by_inversion(state, mean)
-    count = np.floor(mean + math.sqrt(mean) * normal(state))
+    is_upper, t = signed_normal(state)
+    count = np.floor(mean + math.sqrt(mean) * t)
+    if is_upper:
+        return count
     if count >= np.floor(mean - 1.1484):
         return count
     if count >= 0:
@@ -159,11 +192,17 @@ def poisson(state: Ints, mean: float) -> float:
     return _poisson_under_laplace_hat(state, mean)
 
 
-@helper
+@inlined
 def _poisson_by_inversion(state: Ints, mean: float) -> float:
     while True:
-        u, mass, total = uniform(state), math.exp(-mean), 0.0
-        for count in range(_LONGEST_POISSON_INVERSION + 1):
+        u, mass, total, passed = uniform(state), math.exp(-mean), 0.0, 0
+        for count in range(_POISSON_STEPS_WITHOUT_A_BRANCH):
+            total += mass
+            passed += u > total
+            mass *= mean / (count + 1)
+        if u <= total:
+            return float(passed)
+        for count in range(_POISSON_STEPS_WITHOUT_A_BRANCH, _LONGEST_POISSON_INVERSION + 1):
             total += mass
             if u <= total:
                 return float(count)
@@ -210,6 +249,25 @@ def _normal_mass(count: float, mean: float, log_factor: float) -> float:
 
 
 @lean_kernel
+def fill_from_long_pool(state: Ints, pool: np.ndarray, drawn: Ints) -> None:
+    """As `fill_from_pool` by rejection. With all places drawn first, none waits for memory."""
+    turn, mask = 0, 2**31 - 1
+    while turn < len(drawn):
+        left = len(pool) - turn
+        while mask and mask >> 1 >= left - 1:
+            mask >>= 1
+        place = int(65536 * uniform(state))
+        if mask >= 0xFFFF:
+            place = 65536 * place + int(65536 * uniform(state))
+        drawn[turn] = place & mask
+        turn += place & mask < left
+    for turn in range(len(drawn)):
+        place = drawn[turn]
+        drawn[turn] = pool[place]
+        pool[place] = pool[len(pool) - 1 - turn]
+
+
+@lean_kernel
 def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> None:
     """Draw `rbinom`."""
     last, (mass_at_0, hat) = (0.0, 0.0), _prepared(np.int64(0), 0.0)  # type: ignore[arg-type]
@@ -219,6 +277,53 @@ def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> Non
             if (size[i], prob[i]) != last:
                 last, (mass_at_0, hat) = (size[i], prob[i]), _prepared(int(size[i]), prob[i])
             drawn[i] = _binomial(state, int(size[i]), prob[i], mass_at_0, hat)
+
+
+def fill_one_binomial(state: Ints, drawn: Floats, size: int, prob: float) -> None:
+    """Draw `rbinom` of one positive size and one probability inside (0, 1), by tables."""
+    rarer = min(prob, 1 - prob)
+    if size * rarer < _SMALLEST_BINOMIAL_MEAN_FOR_REJECTION:
+        _fill_by_guide(state, drawn, size, rarer, np.empty(_GUIDE_CELLS + 1, dtype=np.int64))
+    else:
+        _fill_by_ratios(state, drawn, size, rarer, np.ones((2 * _NEAR_THE_MODE + 1, 2)))
+    if prob > 0.5:
+        np.subtract(size, drawn, out=drawn)
+
+
+@lean_kernel
+def _fill_by_guide(state: Ints, drawn: Floats, n: int, p: float, edges: Ints) -> None:
+    """Inversion, with no search in a cell of the unit interval whose edges give one count."""
+    mass_at_0 = _prepared(n, p)[0]
+    for cell in range(len(edges)):
+        edges[cell] = _binomial_quantile(cell / _GUIDE_CELLS, n, p, mass_at_0)
+    for i in range(len(drawn)):
+        count = -1
+        while count < 0:
+            u = uniform(state)
+            cell = int(_GUIDE_CELLS * u)
+            count = edges[cell]
+            if count != edges[cell + 1]:
+                count = _binomial_quantile(u, n, p, mass_at_0)
+        drawn[i] = count
+
+
+@lean_kernel
+def _fill_by_ratios(state: Ints, drawn: Floats, n: int, p: float, ratios: Floats) -> None:
+    """Rejection, with the factors of both sides of its test kept for the counts near the mode."""
+    hat, done = _envelope(n, p), 0
+    least = hat.mode - _NEAR_THE_MODE
+    for count in range(least, least + len(ratios)):
+        ratios[count - least, int(count >= hat.mode)] = _mass_ratio(count, n, p, hat.mode)
+    while done < len(drawn):
+        is_sure, count, v = _under_envelope(state, hat)
+        drawn[done] = count
+        if is_sure:
+            done += 1
+        elif 0 <= count - least < len(ratios):
+            is_under = v * ratios[count - least, 0] <= ratios[count - least, 1]
+            done += is_under & (v > 0) & (v <= 1)
+        else:
+            done += _is_under_binomial(count, v, n, p, hat.mode)
 
 
 @lean_kernel

@@ -1,6 +1,7 @@
 """Random draws from distributions, on R's stream."""
 
 from collections.abc import Callable
+from functools import partial
 from statistics import NormalDist
 from typing import Any
 
@@ -14,6 +15,7 @@ from rparity._core.values.arrays import Floats
 
 _LARGEST_SIZE = 2**31 - 2
 _MOST_INTERPRETED_NORMALS = 2_000
+_FEWEST_FOR_TABLES = 5_000
 _DRAWS_IN_A_PIECE = 1 << 15  # its parameters stay in the processor's cache
 
 
@@ -104,12 +106,16 @@ def rbinom(n: int, size: ArrayLike, prob: ArrayLike) -> np.ndarray:
         >>> rbinom(8, 1, 0.3).tolist()
         [1, 1, 0, 1, 0, 0, 1, 0]
     """
-    from rparity._core.random.discrete import fill_binomial
+    from rparity._core.random.discrete import fill_binomial, fill_one_binomial
 
-    sizes = parameter_values("size", size)
+    sizes, probs = parameter_values("size", size), parameter_values("prob", prob)
     if (np.isfinite(sizes) & (sizes > _LARGEST_SIZE)).any():
         raise ArgumentError(f"size must be at most {_LARGEST_SIZE:,}.")
-    return as_counts(draw(fill_binomial, n, size=sizes, prob=prob))
+    if len(sizes) == len(probs) == 1 and draw_count(n) >= _FEWEST_FOR_TABLES:
+        trials, chance = sizes.item(), probs.item()
+        if trials > 0 and trials.is_integer() and 0 < chance < 1:
+            return as_counts(draw(partial(fill_one_binomial, size=int(trials), prob=chance), n))
+    return as_counts(draw(fill_binomial, n, size=sizes, prob=probs))
 
 
 def draw(fill: Callable[..., None], n: Any, **parameters: ArrayLike) -> Floats:

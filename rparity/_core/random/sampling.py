@@ -101,11 +101,15 @@ def draw_from_pool(stream: Stream, n: int, count: int) -> Ints:
     """`sample.int(n, count) - 1`: each item drawn is replaced by the pool's last."""
     if n <= _LARGEST_INTERPRETED_POOL:
         return _draw_from_small_pool(stream, n, count)
+    from rparity._core.random.discrete import fill_from_long_pool
     from rparity._core.random.samplers import fill_from_pool
 
     drawn = np.empty(count, dtype=np.int64)
     with stream.lent() as state:
-        fill_from_pool(state, np.arange(n), drawn)
+        if stream.rounding:
+            fill_from_pool(state, np.arange(n), drawn)
+        else:
+            fill_from_long_pool(state, np.arange(n, dtype=np.int32), drawn)
     return drawn
 
 

@@ -6,7 +6,7 @@ from rparity._core.random import weighted_sampling
 from rparity._core.random.samplers import index_below, uniform
 from rparity._core.random.stream import ROUNDING
 from rparity._core.random.weighted_sampling import MOST_ITEMS_FOR_INVERSION
-from rparity._core.runtime.kernel import helper, kernel
+from rparity._core.runtime.kernel import helper, kernel, lean_kernel
 from rparity._core.values.arrays import Floats, Ints
 
 _sort_decreasing = helper(weighted_sampling.sort_decreasing)
@@ -25,7 +25,7 @@ def fill_with_replacement(state: Ints, weights: Floats, drawn: Ints) -> None:
     _sort_decreasing(shares, order)
     running, total = np.empty(len(shares)), 0.0
     for place in range(len(shares)):
-        total += shares[order[place]]
+        total += shares[place]
         running[place] = total
     for turn in range(len(drawn)):
         drawn[turn] = order[_first_to_reach(running, len(running), uniform(state))]
@@ -34,19 +34,32 @@ def fill_with_replacement(state: Ints, weights: Floats, drawn: Ints) -> None:
 @kernel
 def fill_without_replacement(state: Ints, weights: Floats, drawn: Ints) -> None:
     """Draw `sample.int(len(weights), len(drawn), FALSE, weights) - 1`."""
-    (shares, order), mass_left = _shares_of(weights), 1.0
+    shares, order = _shares_of(weights)
     _sort_decreasing(shares, order)
+    _take_from_sorted(state, shares, order, drawn)
+
+
+@lean_kernel
+def fill_from_sorted(state: Ints, shares: Floats, order: Ints, drawn: Ints) -> None:
+    """Draw without replacement from the items in `order`, whose shares fall. Both are used up."""
+    _take_from_sorted(state, shares, order, drawn)
+
+
+@helper
+def _take_from_sorted(state: Ints, shares: Floats, order: Ints, drawn: Ints) -> None:
+    mass_left = 1.0
     for turn in range(len(drawn)):
-        target, last = mass_left * uniform(state), len(order) - 1 - turn
-        place, mass = 0, shares[order[0]]
-        while place < last and mass < target:
-            place += 1
-            mass += shares[np.uint64(order[np.uint64(place)])]
-        drawn[turn] = order[place]
-        mass_left -= shares[order[place]]
-        later = order[place : last + 1]
-        for step in range(len(later) - 1):
-            later[step] = later[step + 1]
+        target, share, item = mass_left * uniform(state), shares[turn], order[turn]
+        mass = share
+        # Each item that is passed moves one place on, which closes the gap of the one drawn.
+        for place in range(np.uint64(turn + 1), np.uint64(len(order))):
+            if mass >= target:
+                break
+            share, shares[place] = shares[place], share
+            item, order[place] = order[place], item
+            mass += share
+        drawn[turn] = item
+        mass_left -= share
 
 
 @kernel

@@ -21,7 +21,7 @@ def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: 
     has_aliases = replace and (n * shares > 0.1).sum() > MOST_ITEMS_FOR_INVERSION
     steps = count * has_aliases if replace else count * (1 + n / _SUMS_IN_A_STEP)
     if n + steps > _MOST_INTERPRETED_STEPS:
-        return _compiled(stream, weights, count, replace)
+        return _compiled(stream, weights, shares, count, replace)
     if has_aliases:
         return _by_alias(stream, shares, count)
     heap = list(range(n))
@@ -39,14 +39,24 @@ def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: 
     return drawn
 
 
-def _compiled(stream: Stream, weights: Floats, count: int, replace: bool) -> Ints:
+def _compiled(stream: Stream, weights: Floats, shares: Floats, count: int, replace: bool) -> Ints:
     from rparity._core.random import weighted_samplers as kernels
 
-    fill = kernels.fill_with_replacement if replace else kernels.fill_without_replacement
     drawn = np.empty(count, dtype=np.int64)
     with stream.lent() as state:
-        fill(state, weights, drawn)
+        if replace:
+            kernels.fill_with_replacement(state, weights, drawn)
+        elif (falling := _sorted_if_distinct(shares)) is not None:
+            kernels.fill_from_sorted(state, falling, np.argsort(-shares), drawn)
+        else:
+            kernels.fill_without_replacement(state, weights, drawn)
     return drawn
+
+
+def _sorted_if_distinct(shares: Floats) -> Floats | None:
+    """Without ties, any sort gives R's order, and NumPy's is the quickest."""
+    falling = -np.sort(-shares)
+    return falling if (falling[1:] < falling[:-1]).all() else None
 
 
 def _checked(prob: ArrayLike, n: int, needed: int) -> Floats:
@@ -64,7 +74,7 @@ def _checked(prob: ArrayLike, n: int, needed: int) -> Floats:
 
 
 def sort_decreasing(keys: Any, heap: Any) -> None:
-    """Sort the positions in `heap` by their keys. Kernels compile this too.
+    """Sort the keys, and the positions in `heap` along with them. Kernels compile this too.
 
     It is a heapsort, because the order in which that leaves equal keys decides R's draws.
     """
@@ -75,14 +85,16 @@ def sort_decreasing(keys: Any, heap: Any) -> None:
         else:
             end -= 1
             heap[0], heap[end] = heap[end], heap[0]
-        parent, child = built, 2 * built + 1
+            keys[0], keys[end] = keys[end], keys[0]
+        parent, child, key, item = built, 2 * built + 1, keys[built], heap[built]
         while child < end:
-            if child + 1 < end and keys[heap[child + 1]] < keys[heap[child]]:
-                child += 1
-            if keys[heap[child]] >= keys[heap[parent]]:
+            if child + 1 < end:
+                child += keys[child + 1] < keys[child]
+            if keys[child] >= key:
                 break
-            heap[parent], heap[child] = heap[child], heap[parent]
+            keys[parent], heap[parent] = keys[child], heap[child]
             parent, child = child, 2 * child + 1
+        keys[parent], heap[parent] = key, item
 
 
 def fill_aliases(heights: Floats, aliases: Ints, room: Ints) -> None:

@@ -20,6 +20,8 @@ from rparity._core.random.distributions import (
 from rparity._core.values.arrays import Floats
 from rparity.stats._classical.distributions.recycling import gamma_scale, prob_or_mu, size_and_odds
 
+_ATTEMPTS_AT_ONCE = 500
+
 
 @strict
 def rt(n: int, df: ArrayLike, ncp: ArrayLike | None = None) -> Floats:
@@ -190,9 +192,13 @@ def rbeta(n: int, shape1: ArrayLike, shape2: ArrayLike, ncp: ArrayLike | None = 
         >>> rbeta(3, shape1=2, shape2=5).round(4).tolist()
         [0.1755, 0.3243, 0.1456]
     """
-    from rparity._core.random.continuous import fill_beta
+    from rparity._core.random.continuous import fill_beta, fill_one_beta
 
     if ncp is None:
+        a, b = parameter_values("shape1", shape1), parameter_values("shape2", shape2)
+        if len(a) == len(b) == 1 and 1 < a[0] < np.inf and 1 < b[0] < np.inf:
+            room = np.empty((4, _ATTEMPTS_AT_ONCE))
+            return draw(lambda state, drawn: fill_one_beta(state, drawn, a[0], b[0], room), n)
         return draw(fill_beta, n, shape1=shape1, shape2=shape2)
     first = rchisq(n, 2 * parameter_values("shape1", shape1), ncp)
     return first / (first + rchisq(n, 2 * parameter_values("shape2", shape2)))
@@ -295,7 +301,9 @@ def rnbinom(
     from rparity._core.random.discrete import fill_negative_binomial
 
     given, count = {"size": size, **prob_or_mu(prob, mu)}, draw_count(n)
-    values = {name: recycled(parameter_values(name, v), count) for name, v in given.items()}
+    values = {name: parameter_values(name, v) for name, v in given.items()}
+    if any(len(column) > 1 for column in values.values()):
+        values = {name: recycled(column, count) for name, column in values.items()}
     with np.errstate(all="ignore"):
         sizes, odds = size_and_odds(values, sys.float_info.max / 2)
     return as_counts(draw(fill_negative_binomial, n, size=sizes, odds=odds))
