@@ -154,10 +154,10 @@ def _is_under_binomial(count: int, v: float, n: int, p: float, mode: int) -> boo
         ratio = _mass_ratio(count, n, p, mode)
         return v <= ratio if count >= mode else v * ratio <= 1
     # R squares in 32 bits, which overflows once the variance is in the hundreds of millions.
-    bell = np.int32(-distance * distance) / (2 * variance)
+    bell = float(np.int32(-distance * distance)) / (2 * variance)
     margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
     if abs(math.log(v) - bell) > margin:
-        return math.log(v) < bell  # type: ignore[return-value]
+        return math.log(v) < bell
     mode_low, mode_high, low, high = mode + 1.0, n + 1.0 - mode, count + 1.0, n + 1.0 - count
     remainders = 0.0
     for x in (mode_low, mode_high, low, high):
@@ -270,7 +270,7 @@ def fill_from_long_pool(state: Ints, pool: np.ndarray, drawn: Ints) -> None:
 @lean_kernel
 def fill_binomial(state: Ints, drawn: Floats, size: Floats, prob: Floats) -> None:
     """Draw `rbinom`."""
-    last, (mass_at_0, hat) = (0.0, 0.0), _prepared(np.int64(0), 0.0)  # type: ignore[arg-type]
+    last, (mass_at_0, hat) = (0.0, 0.0), _prepared(0, 0.0)
     for i in range(len(drawn)):
         drawn[i] = math.nan
         if 0 <= size[i] < math.inf and size[i] == np.floor(size[i]) and 0 <= prob[i] <= 1:
