@@ -56,6 +56,8 @@ def incomplete_rows(
     if na_action == "na.pass":
         return removed
     for name, vector in {**responses, **({} if na_action == "na.rpart" else others)}.items():
+        if vector.is_plainly_finite:
+            continue
         removed |= vector.missing()
         if na_action == "na.fail" and removed.any():
             where = row_label(index, removed)

@@ -22,7 +22,7 @@ def checked_rows(frame: ModelFrame) -> tuple[Floats, Floats]:
     frame.warn_if_response_is_a_term()
     for label in (frame.response_label, *frame.terms.inputs):
         vector = frame.variables.get(label, frame.response)
-        if not vector.is_coded or vector.values.min() < 0:
+        if not vector.is_plainly_finite:
             _require_finite(frame, label, vector.numbers())
     if frame.offset is not None:
         _require_finite(frame, "the offset", frame.offset)

@@ -46,7 +46,7 @@ def helper(function: Function) -> Function:
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "nopython": True, "boundscheck": None}
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "nopython": True}
     return cast(Function, _Helper(function, targetoptions=options, pipeline_class=HelperCompiler))
 
 
@@ -68,7 +68,9 @@ class _Helper(CPUDispatcher):
     @functools.cached_property
     def _lean(self) -> "_Helper":
         options = {**self.targetoptions, "_nrt": False}
-        return _Helper(self.py_func, targetoptions=options, pipeline_class=HelperCompiler)
+        return _Helper(
+            self.py_func, targetoptions=options, pipeline_class=self._compiler.pipeline_class
+        )
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile it once more for each constant that it is called with.

@@ -1,6 +1,8 @@
 """A column with R's type."""
 
+import functools
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
@@ -118,6 +120,13 @@ class Vector:
         categories = pd.Index(self.levels) if self.categories is None else self.categories
         name = contrast and _CONTRASTS + json.dumps([self.levels, *contrast])
         return replace(self, categories=categories.rename(name))
+
+    @functools.cached_property
+    def is_plainly_finite(self) -> bool:
+        """Whether one quick pass rules out NA and Inf. Huge numbers may leave it open."""
+        if self.is_coded:
+            return bool(self.values.min(initial=0) >= 0)
+        return math.isfinite(np.einsum("i->", self.values.ravel("K")))
 
     def missing(self) -> Bools:
         """For each row, whether any of its values is NA."""

@@ -74,7 +74,7 @@ def grow_number_trees(
         )
         trees.starts[tree + 1] = start + size
         keep_sample(inbag, tree, room)
-        rows = room.members[: send_out_of_bag(nodes, inputs, room)]
+        rows = room.members[: send_out_of_bag(nodes[:size], inputs, room)]
         _average(nodes, values, tree, rows, room.ordered, inputs, task)
         for column in range(len(inputs.levels) if importance.permutations else 0):
             if uses(nodes[:size], column):

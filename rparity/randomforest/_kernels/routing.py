@@ -20,11 +20,9 @@ _BATCH = 128
 
 @helper
 def _next_node(node: Record, levels: Ints, value: float) -> np.uint32:
-    """Both kinds of test are worked out, which is faster than a jump that cannot be predicted."""
-    is_level = np.int64(levels[np.uint32(node.input)] > 1)
-    subset, code = np.int64(min(abs(node.point), 2.0**53)), np.int64(min(abs(value - 1), 63.0))
-    goes_left = subset >> code & is_level | np.int64(value <= node.point) & ~is_level
-    return np.uint32(node.left + 1 - goes_left)
+    if levels[np.uint32(node.input)] == 1:
+        return np.uint32(node.left + (value > node.point))
+    return np.uint32(node.left + 1 - (np.int64(node.point) >> (np.int64(value - 1) & 63) & 1))
 
 
 @helper
@@ -131,8 +129,30 @@ def send_out_of_bag(nodes: np.ndarray, inputs: Inputs, room: Workspace) -> int:
     for row in range(len(room.copies)):
         room.members[count] = room.spare[count] = row
         count += room.copies[row] == 0
-    send_down(nodes, inputs.levels, inputs.rows, room.spare[:count], room.ordered)
+    # Node by node, along the columns that growth has just had in the cache.
+    room.start[0], room.stop[0] = 0, count
+    for at in range(len(nodes)):
+        node, start, stop = nodes[at], room.start[at], room.stop[at]
+        if node.input == LEAF:
+            for row in room.spare[start:stop]:
+                room.ordered[row] = at
+        else:
+            values, rows = inputs.columns[node.input], room.spare[start:stop]
+            middle = start + _part(rows, node, inputs.levels, values)
+            room.start[node.left], room.stop[node.left] = start, middle
+            room.start[node.left + 1], room.stop[node.left + 1] = middle, stop
     return count
+
+
+@helper
+def _part(rows: Rows, node: Record, levels: Ints, values: Floats) -> int:
+    """Move the rows that go left to the front, and return their number."""
+    lefts = np.uint64(0)
+    for place in range(len(rows)):
+        row = rows[place]
+        rows[place], rows[lefts] = rows[lefts], row
+        lefts += np.uint64(_next_node(node, levels, values[row]) == node.left)
+    return np.int64(lefts)  # type: ignore[return-value]
 
 
 @helper

@@ -90,11 +90,10 @@ def _renumber(
 @helper
 def _divide(order: Ints, size: int, targets: Ints, middle: int, left: Ints, rest: Ints) -> None:
     """Both sides are written, which spares a branch. `left` may be `order` itself."""
-    lefts = others = 0
+    lefts: Any = 0
     for turn in range(size):
-        target = left[lefts] = rest[others] = targets[order[turn]]
-        goes_left: Any = np.uint32(target) < np.uint32(middle)
-        lefts, others = lefts + goes_left, others + 1 - goes_left
+        target = left[lefts] = rest[turn - lefts] = targets[order[turn]]
+        lefts += np.uint32(target) < np.uint32(middle)
 
 
 @helper

@@ -5,10 +5,11 @@ import numpy as np
 from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rpart._kernels.plain import helper
-from rparity.rpart._kernels.pointers import bare
+from rparity.rpart._kernels.pointers import after, bare
 
 _LONGEST_STABLE_RANGE = 11
 _STACK = 64
+_BLOCK = 64
 
 
 def sort_with_any_ties(keys: Floats, orders: Ints) -> Bools:
@@ -34,7 +35,7 @@ def sort_with_any_ties(keys: Floats, orders: Ints) -> Bools:
 def sort_as_r(keys: Floats, order: Ints) -> None:
     """Sort the finite `keys`, and fill `order` with their rows, with R's order among equal ones."""
     order[:] = np.arange(len(keys))
-    _quicksort(keys, order, np.empty(_STACK, np.int64))
+    _quicksort(keys, order, np.empty(_STACK + 2 * _BLOCK, np.int64))
 
 
 @lean_kernel
@@ -45,7 +46,7 @@ def _quicksort(all_keys: Floats, order: Ints, room: Ints) -> None:
         top -= 2
         first, last = stack[top], stack[top + 1]
         while last - first >= _LONGEST_STABLE_RANGE:
-            lower_end, upper_start = _partition(keys, rows, first, last)
+            lower_end, upper_start = _partition(keys, rows, first, last, after(stack, _STACK))
             # The longer part waits, which keeps the stack short.
             if lower_end - first > last - upper_start:
                 stack[top], stack[top + 1], first = first, lower_end, upper_start
@@ -56,10 +57,24 @@ def _quicksort(all_keys: Floats, order: Ints, room: Ints) -> None:
 
 
 @helper
-def _partition(keys: Floats, rows: Ints, first: int, last: int) -> tuple[int, int]:
+def _partition(keys: Floats, rows: Ints, first: int, last: int, stops: Ints) -> tuple[int, int]:
     a, b, c = keys[first], keys[(first + last) >> 1], keys[last]
     pivot = max(min(a, b), min(max(a, b), c))
     low, high = first, last
+    # The same exchanges as below, a block at a time, which spares jumps that cannot be predicted.
+    while high - low > 8:
+        size, lows, highs = min(_BLOCK, (high - low - 1) >> 1), 0, _BLOCK
+        for step in range(size):
+            stops[lows], stops[highs] = low + step, high - step
+            lows, highs = lows + (keys[low + step] >= pivot), highs + (keys[high - step] <= pivot)
+        pairs = min(lows, highs - _BLOCK)
+        for pair in range(pairs):
+            one, other = stops[pair], stops[_BLOCK + pair]
+            other = other if keys[one] != keys[other] else one
+            keys[one], keys[other] = keys[other], keys[one]
+            rows[one], rows[other] = rows[other], rows[one]
+        low = stops[pairs] if pairs < lows else low + size
+        high = stops[_BLOCK + pairs] if _BLOCK + pairs < highs else high - size
     while low < high:
         while keys[low] < pivot:
             low += 1

@@ -13,7 +13,7 @@ from rparity._core.runtime.job import Job
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_SHARE_ROWS = 24_000
+_SHARE_ROWS = 36_000
 _MOST_SHARES = 256
 
 

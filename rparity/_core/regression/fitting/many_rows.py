@@ -18,7 +18,7 @@ from rparity._core.values.arrays import Floats, Ints
 
 _WORST_FOR_NORMAL_EQUATIONS = 300  # they lose its square, which leaves ten digits
 _HARMLESS_CONDITION = 15
-_GRAM_CELLS = 32_768
+_GRAM_CELLS = 131_072
 _QR_CELLS = 180_000
 
 
