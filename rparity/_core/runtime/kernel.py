@@ -59,6 +59,8 @@ def _compiled(function: Function, options: dict[str, Any]) -> Function:
 
 
 class _Helper(CPUDispatcher):
+    _compiler: Any
+
     @property
     def _numba_type_(self) -> Any:
         # Code that counts references frees memory twice if it calls code that does not.
