@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+FITTED_ROWS = 20_000  # of the trees whose predictions are timed
+
 
 class Workload(NamedTuple):
     """One job, in rparity, in R and in the fastest Python peer.
@@ -24,6 +26,20 @@ class Workload(NamedTuple):
     peer_name: str = ""
     prepare: Callable[[pd.DataFrame], Any] | None = None
     r_prepare: str = ""
+
+
+def prediction(label: str, function: Callable[..., Any], r_name: str, package: str) -> Workload:
+    """A million rows through a classification tree with the default controls."""
+    return Workload(
+        f"{label}, predict",
+        1_000_000,
+        classes,
+        lambda d, model: model.predict(d),
+        "predict(m, newdata = d)",
+        (package,),
+        prepare=lambda d: function("y ~ .", d.head(FITTED_ROWS)),
+        r_prepare=f"m <- {r_name}(y ~ ., head(d, {FITTED_ROWS}))",
+    )
 
 
 def numbers(rows: int) -> pd.DataFrame:

@@ -4,9 +4,7 @@ import pandas as pd
 
 from rparity.c50 import C5_0
 from rparity.rweka import J48
-from workloads import Workload, classes, dummies
-
-FITTED_ROWS = 20_000
+from workloads import Workload, classes, dummies, prediction
 
 
 def entropy_tree(data: pd.DataFrame) -> object:
@@ -30,16 +28,7 @@ def workloads(label: str, function: object, package: str) -> list[Workload]:
             entropy_tree,
             "scikit-learn",
         ),
-        Workload(
-            f"{label}, predict",
-            1_000_000,
-            classes,
-            lambda d, model: model.predict(d),
-            "predict(m, d)",
-            (package,),
-            prepare=lambda d: function("y ~ .", d.head(FITTED_ROWS)),
-            r_prepare=f"m <- {label}(y ~ ., head(d, {FITTED_ROWS}))",
-        ),
+        prediction(label, function, label, package),
     ]
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 
 from rparity.rpart import rpart
-from workloads import Workload, classes, dummies, numbers
+from workloads import FITTED_ROWS, Workload, classes, dummies, numbers
 
 CP = 0.001
-FITTED_ROWS = 20_000
 
 
 def cart(data: pd.DataFrame) -> Any:
