@@ -12,7 +12,7 @@ import numpy as np
 from rparity._core.errors import DataError, RQuirkWarning, listing, warn
 from rparity._core.metrics.confusion import ratio
 from rparity._core.random.strata import rows_by_level
-from rparity._core.values.arithmetic import log, mean, variance
+from rparity._core.values.arithmetic import exp, log, mean, variance
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
 
@@ -72,8 +72,8 @@ class Conditional:
         spreads = np.where(spreads <= eps, threshold, spreads)
         with np.errstate(all="ignore"):
             standard = (values.numbers() - centres) / spreads
-            densities = _DENSITY_AT_THE_MEAN / spreads * np.exp(-0.5 * standard**2)
-            logs = np.log(np.where(densities <= eps, threshold, densities))
+            densities = _DENSITY_AT_THE_MEAN / spreads * exp(-0.5 * standard**2)
+            logs = log(np.where(densities <= eps, threshold, densities))
         logs[:, values.missing()] = 0
         return logs
 
@@ -81,5 +81,5 @@ class Conditional:
 def posteriors(scores: Floats) -> Floats:
     """Probabilities from their logarithms less a constant; both have a row for each class."""
     with np.errstate(invalid="ignore"):
-        weights = np.exp(scores - scores.max(axis=0))
+        weights = exp(scores - scores.max(axis=0))
         return weights / weights.sum(axis=0)

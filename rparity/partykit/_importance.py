@@ -13,6 +13,7 @@ from rparity._core.conditional.data import Variable, training_of
 from rparity._core.conditional.grown import P_VALUE, GrownTree
 from rparity._core.conditional.routing import ONE_CELL, descend_together, partykit_nodes
 from rparity._core.errors import ArgumentError, DataError
+from rparity._core.values.arithmetic import log
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.partykit._controls import CtreeControl
@@ -110,7 +111,7 @@ def _loss(
     width = len(scoring.response.levels)
     counts = np.bincount(leaves * width + y, weights, size * width).reshape(size, width)
     if scoring.by_likelihood:
-        losses = -np.log(np.maximum(counts / totals[:, None], _SMALLEST_SHARE))
+        losses = -log(np.maximum(counts / totals[:, None], _SMALLEST_SHARE))
     else:
         losses = (np.arange(width) != counts.argmax(axis=1)[:, None]) * (totals / totals)[:, None]
     return lambda nodes: float(np.sum(shares * losses[nodes, y]))

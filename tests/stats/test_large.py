@@ -1,5 +1,6 @@
 """Large data take other arithmetic than small data, and statsmodels gets the same model."""
 
+import math
 import tracemalloc
 
 import numpy as np
@@ -9,6 +10,9 @@ from rparity import set_threads
 from rparity._core.regression.fitting import least_squares
 from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity.stats import glm, lm
+from rparity.testing._ask import ask
+from rparity.testing._compare import compare
+from rparity.testing._question import question_about
 from tests.stats.samples import close, many_rows, sample
 
 FORMULAS = {
@@ -38,17 +42,26 @@ def test_many_rows(golden, many, name):
         )
 
 
-def test_a_quartic_in_the_year_keeps_rs_digits(golden, monkeypatch):
-    data = many_rows(50_000).head(30_000)
-    # The sixth digit depends on the threads of the BLAS, in R and here alike.
+@pytest.mark.live_r()
+@pytest.mark.parametrize(("function", "arguments"), [(lm, {}), (glm, {"family": "poisson"})])
+def test_a_quartic_in_the_year_keeps_rs_digits(many, monkeypatch, function, arguments):
+    # R's sixth digit, and lm's rank, change with the BLAS's kernel and threads: no file holds them.
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     with one_blas_thread:
-        m = glm("count ~ poly(year, 4, raw = TRUE)", data, family="poisson")
-    golden(
-        m,
+        m = function("count ~ poly(year, 4, raw = TRUE)", many.head(30_000), **arguments)
+    probes = [
         close("m$rank", lambda: [m.rank]),
         close("head(fitted(m))", lambda: m.fitted().head(6), 1e-6),
-    )
+    ]
+    question = question_about(m, probes)
+    report = compare(question, ask(question))
+    assert report.ok, report
+
+
+def test_links_take_the_c_librarys_last_bits_on_any_processor(many):
+    """NumPy's own functions differ from them where it has AVX-512."""
+    m = glm("count ~ smooth + rounded", many.head(3_000), family="poisson")
+    assert m.fitted().tolist() == [*map(math.exp, m.predict())]
 
 
 def test_an_ill_conditioned_fit_takes_rs_arithmetic_at_any_size(many, monkeypatch):

@@ -9,6 +9,8 @@ import numpy as np
 from rparity._core.values.arrays import Floats
 
 _Mirror = tuple[Floats, int, int, float]  # its vector, length, first row and first value
+_DOUBTFUL_SHARE = 1e-5  # of a column's length; above it, a running estimate is as good as exact
+_RECOUNTED_SHARE = 1e-6  # of its square, in one step
 
 
 class Householder:
@@ -24,15 +26,17 @@ class Householder:
         self._rows, count = work.shape
         self._mirrors: list[_Mirror] = []
         views = list(work.T)
-        least = [tolerance * (dnrm2(view) or 1.0) for view in views]
         kept: list[int] = []
         upper = np.zeros((min(self._rows, count), count))
         for place, view in enumerate(views):
-            rank = len(kept)
+            rank, whole = len(kept), dnrm2(view)
             _reflected(view, self._mirrors)
             upper[:rank, place] = view[:rank]
             length = dnrm2(view[rank:]) if rank < self._rows else 0.0
-            if not length or length < least[place]:
+            estimate = length
+            if 0 < length < _DOUBTFUL_SHARE * whole and tolerance:
+                estimate = _running_length(np.array(columns[:, place], float), self._mirrors)
+            if not length or estimate < tolerance * whole:
                 continue
             kept.append(place)
             if rank == self._rows - 1:  # the last row needs no reflection
@@ -75,6 +79,20 @@ def _reflected(vector: Floats, mirrors: list[_Mirror]) -> Floats:
     for mirror, count, start, head in mirrors:
         daxpy(mirror, vector, count, -ddot(mirror, vector, count, 0, 1, start) / head, 0, 1, start)
     return vector
+
+
+def _running_length(column: Floats, mirrors: list[_Mirror]) -> float:
+    """What the mirrors leave of the column, by Pythagoras' theorem at each step, as in LINPACK.
+
+    Its rounding errors pile up, and decide which high powers of a raw polynomial R keeps.
+    """
+    dnrm2 = _blas().dnrm2
+    length = dnrm2(column)
+    for row, mirror in enumerate(mirrors):
+        ratio = _reflected(column, [mirror]).item(row) / (length or math.inf)
+        left = 1 - ratio * ratio
+        length = length * math.sqrt(left) if left >= _RECOUNTED_SHARE else dnrm2(column[row + 1 :])
+    return float(length)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """Sums, rounding and elementary functions with R's last bit."""
 
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -8,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from rparity._core.values.arrays import Floats
 
-# From which it pays to import SciPy, some of whose functions are plain loops over C's own.
-_MANY_VALUES = 2_000
+_MANY_VALUES = 2_000  # from which it pays to import SciPy
 
 
 def long_sum(values: ArrayLike) -> float:
@@ -135,17 +135,30 @@ def by_c_library(
 
 def log(values: ArrayLike) -> Floats:
     """R's `log`, to the bit."""
-    if np.size(values) < _MANY_VALUES:
-        return by_c_library(np.log, math.log, values)
-    from scipy.special import xlogy
-
-    return xlogy(1, np.asarray(values, dtype=float))
+    return _by_box_cox("boxcox", np.log, math.log, values)
 
 
 def exp(values: ArrayLike) -> Floats:
     """R's `exp`, to the bit."""
-    if np.size(values) < _MANY_VALUES:
-        return by_c_library(np.exp, math.exp, values)
-    from scipy.special import inv_boxcox
+    return _by_box_cox("inv_boxcox", np.exp, math.exp, values)
 
-    return inv_boxcox(np.asarray(values, dtype=float), 0)
+
+def log1p(values: ArrayLike) -> Floats:
+    """R's `log1p`, to the bit."""
+    return _by_box_cox("boxcox1p", np.log1p, math.log1p, values)
+
+
+def expm1(values: ArrayLike) -> Floats:
+    """R's `expm1`, to the bit."""
+    return _by_box_cox("inv_boxcox1p", np.expm1, math.expm1, values)
+
+
+def _by_box_cox(
+    name: str, vectorised: Callable[..., Floats], scalar: Callable[..., float], values: ArrayLike
+) -> Floats:
+    """At the power 0, SciPy's Box-Cox transformations are plain loops over C's functions."""
+    if "scipy.special" not in sys.modules and np.size(values) < _MANY_VALUES:
+        return by_c_library(vectorised, scalar, values)
+    from scipy import special
+
+    return getattr(special, name)(np.asarray(values, dtype=float), 0.0)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from rparity._core.values.arithmetic import log, log1p
 from rparity._core.values.arrays import Floats
 
 _BOX_COX_GRID = -2 + np.arange(41) * 0.1
@@ -18,14 +19,18 @@ _NEGLIGIBLE = 0.001
 
 def _power(values: Floats, exponent: float, zero_within: float) -> Floats:
     with np.errstate(all="ignore"):
-        return np.log(values) if abs(exponent) < zero_within else (values**exponent - 1) / exponent
+        return (
+            log(values)
+            if abs(exponent) < zero_within
+            else (np.float_power(values, exponent) - 1) / exponent
+        )
 
 
 def box_cox_exponent(values: Floats, least_distinct: int) -> float | None:
     """The best of -2, -1.9, ..., 2; None if the values are too few or not all positive."""
     if len(np.unique(values)) < max(2, least_distinct) or values.min() <= 0:
         return None
-    relative = values / math.exp(np.log(values).mean())
+    relative = values / math.exp(log(values).mean())
     spreads = [_power(relative, exponent, _NEGLIGIBLE).var() for exponent in _BOX_COX_GRID]
     return float(_BOX_COX_GRID[np.argmin(spreads)])
 
@@ -41,11 +46,11 @@ def yeo_johnson_exponent(values: Floats) -> float | None:
 
     if len(np.unique(values)) < _LEAST_VALUES_FOR_YEO_JOHNSON:
         return None
-    jacobian = (np.sign(values) * np.log1p(np.abs(values))).sum()
+    jacobian = (np.sign(values) * log1p(np.abs(values))).sum()
 
     def cost(exponent: float) -> float:
         with np.errstate(all="ignore"):
-            spread = np.log(yeo_johnson(values, exponent).var())
+            spread = log(yeo_johnson(values, exponent).var())
         return len(values) * spread / 2 - (exponent - 1) * jacobian
 
     best = float(fminbound(cost, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, xtol=1e-4))

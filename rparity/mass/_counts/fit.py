@@ -27,7 +27,7 @@ from rparity._core.regression.linear.records import (
     Training,
     parts_of,
 )
-from rparity._core.values.arithmetic import long_sum, signif_to
+from rparity._core.values.arithmetic import log, long_sum, signif_to
 from rparity._core.values.arrays import Floats
 from rparity._core.values.vector import Vector
 
@@ -94,8 +94,8 @@ def _theta(response: Response, means: Floats, limit: int) -> Theta:
     while steps < limit - 1 and abs(step) > _LAST_STEP:
         theta, steps = abs(theta), steps + 1
         shifted = means + theta
-        slopes = special.digamma(theta + y) - special.digamma(theta) + np.log(theta) + 1
-        slopes = slopes - np.log(shifted) - (y + theta) / shifted
+        slopes = special.digamma(theta + y) - special.digamma(theta) + log(theta) + 1
+        slopes = slopes - log(shifted) - (y + theta) / shifted
         bends = -_trigamma(theta + y) + _trigamma(theta) - 1 / theta + 2 / shifted
         information = long_sum(weights * (bends - (y + theta) / shifted**2))
         theta += (step := np.divide(long_sum(weights * slopes), information))

@@ -14,7 +14,7 @@ from scipy import special
 from rparity._core.regression.fitting.links import LINKS
 from rparity._core.regression.variable_metric import Limits, Minimum, minimise, pseudo_inverse
 from rparity._core.runtime.job import Job
-from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arithmetic import exp, log, long_sum
 from rparity._core.values.arrays import Floats, Ints
 
 _FARTHEST = 100.0  # R's limit on the argument of the distribution function
@@ -30,19 +30,19 @@ class Method(NamedTuple):
 
 
 def _logistic_density(z: Floats) -> Floats:
-    odds = np.exp(-np.abs(z))
+    odds = exp(-np.abs(z))
     return odds / (1 + odds) ** 2
 
 
 def _gumbel_density(z: Floats) -> Floats:
-    return np.exp(-z - np.exp(-z))
+    return exp(-z - exp(-z))
 
 
 METHODS = {
     "logistic": Method(special.expit, _logistic_density, "logit"),
-    "probit": Method(special.ndtr, lambda z: np.exp(-z * z / 2) / math.sqrt(math.tau), "probit"),
-    "loglog": Method(lambda z: np.exp(-np.exp(-z)), _gumbel_density, "probit"),
-    "cloglog": Method(lambda z: 1 - np.exp(-np.exp(z)), lambda z: _gumbel_density(-z), "probit"),
+    "probit": Method(special.ndtr, lambda z: exp(-z * z / 2) / math.sqrt(math.tau), "probit"),
+    "loglog": Method(lambda z: exp(-exp(-z)), _gumbel_density, "probit"),
+    "cloglog": Method(lambda z: 1 - exp(-exp(z)), lambda z: _gumbel_density(-z), "probit"),
     "cauchit": Method(LINKS["cauchit"].inverse, lambda z: 1 / (math.pi * (1 + z * z)), "cauchit"),
 }
 
@@ -74,14 +74,14 @@ class OrdinalLikelihood:
     def split(self, point: Floats) -> tuple[Floats, Floats]:
         """The slopes and the thresholds."""
         width = self.x.shape[1]
-        return point[:width], np.cumsum([point[width], *np.exp(point[width + 1 :])])
+        return point[:width], np.cumsum([point[width], *exp(point[width + 1 :])])
 
     def value(self, point: Floats, ceiling: float) -> float:
         """Infinite if a row is impossible."""
         above, below = map(METHODS[self.method].probability, self._limits(point))
         if not (above > below).all():
             return math.inf
-        return -long_sum(self.weights * np.log(above - below))
+        return -long_sum(self.weights * log(above - below))
 
     def pulls(self, point: Floats) -> tuple[Floats, Floats]:
         """The derivatives of each row's log-likelihood by the thresholds above and below it."""
@@ -115,12 +115,12 @@ class OrdinalLikelihood:
 @np.errstate(divide="ignore")
 def parameters_of(slopes: Floats, thresholds: Floats) -> Floats:
     """The optimiser's."""
-    return np.r_[slopes, thresholds[0], np.log(np.diff(thresholds))]
+    return np.r_[slopes, thresholds[0], log(np.diff(thresholds))]
 
 
 def _jacobian(point: Floats, width: int) -> Floats:
     """The derivatives of the `width` slopes and of the thresholds by the optimiser's parameters."""
-    matrix, rates = np.eye(len(point)), np.r_[1, np.exp(point[width + 1 :])]
+    matrix, rates = np.eye(len(point)), np.r_[1, exp(point[width + 1 :])]
     matrix[width:, width:] = np.tril(np.tile(rates, (len(rates), 1)))
     return matrix
 

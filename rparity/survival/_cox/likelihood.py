@@ -11,6 +11,7 @@ import numpy as np
 
 from rparity._core.runtime.job import Job
 from rparity._core.survival.risk_sets import tied_steps
+from rparity._core.values.arithmetic import exp, log
 from rparity._core.values.arrays import Floats, Ints
 from rparity.survival._algebra import ROUNDING, row_products, weighted_products
 from rparity.survival._kernels import add_rows, sum_over_subsets
@@ -78,7 +79,7 @@ class Hazards:
     @np.errstate(all="ignore")
     def __init__(self, model: PartialLikelihood, eta: Floats) -> None:
         self.model, self.sets, self._eta = model, model.sets, eta
-        self.relative_risk = np.exp(eta)
+        self.relative_risk = exp(eta)
         self._risk = model.weights * self.relative_risk
         self.total = self.sets.at_risk(self._risk)
         tied, self.step = model.tied, model.event_weight / self.total
@@ -93,8 +94,8 @@ class Hazards:
     def loglik(self) -> float:
         """The log of the partial likelihood."""
         model, d = self.model, self.model.event_weight
-        of_ties = d[model.tied] @ model.mean_of_steps(np.log(self._boost))
-        return float(model.signed @ self._eta - d @ np.log(self.total) + of_ties)
+        of_ties = d[model.tied] @ model.mean_of_steps(log(self._boost))
+        return float(model.signed @ self._eta - d @ log(self.total) + of_ties)
 
     def _lines(self, x: Floats, parts: int = 1) -> Iterator[_Lines]:
         """For some columns. In several parts, the means take little room beside the rows."""

@@ -15,6 +15,7 @@ from rparity._core.regression.tables import coefficient_lines
 from rparity._core.results import Components, Printout
 from rparity._core.survival.kaplan_meier import kaplan_meier
 from rparity._core.survival.risk_sets import FollowUp
+from rparity._core.values.arithmetic import log
 from rparity._core.values.arrays import Floats, Ints
 from rparity.survival._algebra import ROUNDING, Inverse
 from rparity.survival._cox.likelihood import Hazards
@@ -123,7 +124,7 @@ _TRANSFORMS: dict[str, Callable[[FollowUp, Floats], Floats]] = {
     "km": _share_failed,
     "rank": _average_rank,
     "identity": lambda _, at: at,
-    "log": lambda _, at: np.log(at),
+    "log": lambda _, at: log(at),
 }
 
 

@@ -8,6 +8,7 @@ from scipy import special
 
 from rparity._core.errors import RQuirkWarning, warn
 from rparity._core.regression.fitting.blocks import over_rows
+from rparity._core.values.arithmetic import exp, expm1, log
 from rparity._core.values.arrays import Floats, Ints
 
 RIGHT, EXACT, LEFT, BETWEEN = range(4)  # R's codes for the status
@@ -31,7 +32,7 @@ class Law:
 
     def density(self, z: Floats) -> Density:
         """At these points."""
-        return Density(np.exp(-z * z / 2) / math.sqrt(2 * math.pi), -z, -np.ones(len(z)))
+        return Density(exp(-z * z / 2) / math.sqrt(2 * math.pi), -z, -np.ones(len(z)))
 
     def below(self, z: Floats) -> Floats:
         """The distribution function."""
@@ -47,11 +48,11 @@ class Law:
 
     def best_for_times(self, scale: Floats) -> Floats:
         """The highest log-likelihood of an exact time, from which its deviance is measured."""
-        return np.log(self.density(np.zeros(len(scale))).value / scale)
+        return log(self.density(np.zeros(len(scale))).value / scale)
 
     def best_for_intervals(self, low: Floats, high: Floats, scale: Floats) -> tuple[Floats, Floats]:
         """The likeliest predictor for each interval, and its log-likelihood."""
-        return (low + high) / 2, np.log(1 - 2 * self.above((high - low) / scale / 2))
+        return (low + high) / 2, log(1 - 2 * self.above((high - low) / scale / 2))
 
 
 class _Logistic(Law):
@@ -72,23 +73,23 @@ class _LeastExtreme(Law):
     variance = 1.64
 
     def density(self, z: Floats) -> Density:
-        rate = np.exp(np.clip(z, _FLOOR, -_FLOOR))
-        return Density(rate * np.exp(-rate), 1 - rate, -rate)
+        rate = exp(np.clip(z, _FLOOR, -_FLOOR))
+        return Density(rate * exp(-rate), 1 - rate, -rate)
 
     def below(self, z: Floats) -> Floats:
-        return -np.expm1(-np.exp(z))
+        return -expm1(-exp(z))
 
     def above(self, z: Floats) -> Floats:
-        return np.exp(-np.exp(z))
+        return exp(-exp(z))
 
     def quantile(self, p: Floats) -> Floats:
-        return np.log(-np.log(1 - p))
+        return log(-log(1 - p))
 
     def best_for_intervals(self, low: Floats, high: Floats, scale: Floats) -> tuple[Floats, Floats]:
         # R's values, of which neither is quite the optimum.
         width = (high - low) / scale
-        rate = width / np.expm1(width)
-        return low - np.log(rate), np.log(-np.expm1(-np.exp(width))) - rate
+        rate = width / expm1(width)
+        return low - log(rate), log(-expm1(-exp(width))) - rate
 
 
 class _Student(Law):
@@ -97,7 +98,9 @@ class _Student(Law):
 
     def density(self, z: Floats) -> Density:
         df, room = self._df, self._df + z * z
-        value = (room / df) ** (-(df + 1) / 2) / (math.sqrt(df) * special.beta(0.5, df / 2))
+        value = np.float_power(room / df, -(df + 1) / 2) / (
+            math.sqrt(df) * special.beta(0.5, df / 2)
+        )
         return Density(value, -(df + 1) * z / room, (df + 1) * (z * z - df) / room**2)
 
     def below(self, z: Floats) -> Floats:
@@ -108,7 +111,7 @@ class _Student(Law):
 
     def best_for_times(self, scale: Floats) -> Floats:
         warn("As in R, the deviance residuals of 't' are too large for events.", RQuirkWarning)
-        return -np.log(self.density(np.zeros(len(scale))).value * scale)
+        return -log(self.density(np.zeros(len(scale))).value * scale)
 
 
 class Distribution(NamedTuple):
@@ -203,7 +206,7 @@ def _of_times(law: Law, z: Floats, sigma: Floats) -> Derivatives:
     value, slope, curvature = law.density(z)
     bend = slope + z * curvature
     found = Derivatives(
-        np.log(value / sigma),
+        log(value / sigma),
         -slope / sigma,
         curvature / sigma**2,
         -1 - z * slope,
@@ -228,7 +231,7 @@ def _of_ranges(law: Law, code: int, low: Floats, high: Floats, sigma: Floats) ->
         sums += [share, z * share, slope * share, z * slope * share, z * z * slope * share]
     dg, ds = -sums[0] / sigma, -sums[1]
     ddg, dds = sums[2] / sigma**2 - dg**2, sums[4] - ds * (1 + ds)
-    found = Derivatives(np.log(chance), dg, ddg, ds, dds, sums[3] / sigma - dg * (1 + ds))
+    found = Derivatives(log(chance), dg, ddg, ds, dds, sums[3] / sigma - dg * (1 + ds))
     way_back = {RIGHT: low / sigma, LEFT: -low / sigma, BETWEEN: np.ones(len(low))}[code]
     return _floored(found, chance, way_back, 0 * low)
 

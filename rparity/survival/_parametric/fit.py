@@ -23,6 +23,7 @@ from rparity._core.regression.checks import refuse_values
 from rparity._core.regression.fitting.blocks import one_blas_thread
 from rparity._core.regression.records import Inputs, Parameters, UsedRows
 from rparity._core.rfile.objects import RObject
+from rparity._core.values.arithmetic import exp, log
 from rparity._core.values.arrays import Floats, Ints
 from rparity._core.values.vector import Vector
 from rparity.survival._algebra import matrix_by_rows, row_products, takes_only
@@ -138,7 +139,7 @@ def responses_of(response: Floats, distribution: Distribution) -> Responses:
     low, high, status = response.T
     if not distribution.is_of_logs:
         return Responses(low, high, status)
-    return Responses(np.log(low), np.log(high), status)
+    return Responses(log(low), log(high), status)
 
 
 @one_blas_thread
@@ -175,7 +176,7 @@ def fit_survreg(request: Request, options: Options) -> Parts:
         inputs=Inputs.of(request, frame, design),
         options=options,
         slopes=np.where(is_aliased, np.nan, point[:width]),
-        scales=np.array([model.scale]) if model.scale else np.exp(point[width:]),
+        scales=np.array([model.scale]) if model.scale else exp(point[width:]),
         variance=undo @ variance @ undo.T,
         naive_variance=None if naive is None else undo @ naive @ undo.T,
         means=means,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rparity._core.values.arithmetic import exp
 from rparity._core.values.arrays import Floats, Ints
 from rparity.survival._algebra import Inverse, weighted_products
 from rparity.survival._parametric.distributions import Derivatives, Law, Responses
@@ -56,7 +57,7 @@ class Likelihood:
 
     def sigma(self, log_scales: Floats) -> Floats:
         """Each row's scale."""
-        return np.full(len(self.x), self.scale) if self.scale else np.exp(log_scales)[self.strata]
+        return np.full(len(self.x), self.scale) if self.scale else exp(log_scales)[self.strata]
 
     def _sums(self, xx: Floats, xs: Floats, ss: Floats) -> Floats:
         """A matrix by parameters, from each row's second derivatives or products of first ones."""

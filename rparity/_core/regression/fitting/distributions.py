@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
 from rparity._core.regression.fitting.links import all_positive
-from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arithmetic import log, long_sum
 from rparity._core.values.arrays import Floats
 
 
@@ -37,7 +37,7 @@ class Distribution(NamedTuple):
 
 
 def _y_log_ratio(y: Floats, mean: Floats) -> Floats:
-    return np.where(y == 0, 0, y * np.log(y / mean))
+    return np.where(y == 0, 0, y * log(y / mean))
 
 
 def _binomial_deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
@@ -45,7 +45,7 @@ def _binomial_deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
     if (y * failures).any():
         return 2 * weights * (_y_log_ratio(y, mean) + _y_log_ratio(failures, 1 - mean))
     # Zeros and ones need a single logarithm, of the probability of what happened.
-    return 2 * weights * np.log(1 / (failures + (y - failures) * mean))
+    return 2 * weights * log(1 / (failures + (y - failures) * mean))
 
 
 def _binomial_first_means(response: Response) -> Floats:
@@ -82,22 +82,22 @@ def _poisson(response: Response, mean: Floats, _: Floats) -> Floats:
 
 def _gaussian(response: Response, mean: Floats, deviances: Floats) -> Floats:
     scale = np.float64(long_sum(deviances) / len(mean))
-    return (np.log(response.weights / (math.tau * scale)) - deviances / (scale or 1)) / 2
+    return (log(response.weights / (math.tau * scale)) - deviances / (scale or 1)) / 2
 
 
 def _gamma(response: Response, mean: Floats, deviances: Floats) -> Floats:
     y, weights, _ = response
     shape = long_sum(weights) / np.float64(long_sum(deviances))
     # Stirling's series, where the difference of the large terms would lose its digits.
-    by_series = np.log(shape / math.tau) / 2 - 1 / (12 * shape)
-    constant = by_series if shape > 1e4 else shape * np.log(shape) - shape - gammaln(shape)
-    return weights * (constant - np.log(y)) - shape * deviances / 2
+    by_series = log(shape / math.tau) / 2 - 1 / (12 * shape)
+    constant = by_series if shape > 1e4 else shape * log(shape) - shape - gammaln(shape)
+    return weights * (constant - log(y)) - shape * deviances / 2
 
 
 def _inverse_gaussian(response: Response, mean: Floats, deviances: Floats) -> Floats:
     y, weights, _ = response
     scale = np.float64(long_sum(deviances) / long_sum(weights))
-    return -(weights * (np.log(math.tau * scale) + 3 * np.log(y)) + deviances / (scale or 1)) / 2
+    return -(weights * (log(math.tau * scale) + 3 * log(y)) + deviances / (scale or 1)) / 2
 
 
 DISTRIBUTIONS = {
@@ -119,10 +119,12 @@ DISTRIBUTIONS = {
     ),
     "gaussian": Distribution(np.ones_like, lambda y, mu, w: w * (y - mu) ** 2, _gaussian),
     "Gamma": Distribution(
-        np.square, lambda y, mu, w: -2 * w * (np.log(y / mu) - (y - mu) / mu), _gamma, all_positive
+        np.square, lambda y, mu, w: -2 * w * (log(y / mu) - (y - mu) / mu), _gamma, all_positive
     ),
     "inverse.gaussian": Distribution(
-        lambda mu: mu**3, lambda y, mu, w: w * (y - mu) ** 2 / (y * mu**2), _inverse_gaussian
+        lambda mu: np.float_power(mu, 3),
+        lambda y, mu, w: w * (y - mu) ** 2 / (y * mu**2),
+        _inverse_gaussian,
     ),
 }
 
@@ -132,7 +134,7 @@ def _off_zero(response: Response) -> Floats:
 
 
 def _quasi_gamma_deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
-    return np.maximum(-2 * weights * (np.log(np.where(y == 0, 1, y) / mean) - (y - mean) / mean), 0)
+    return np.maximum(-2 * weights * (log(np.where(y == 0, 1, y) / mean) - (y - mean) / mean), 0)
 
 
 # By the name of the variance function.
@@ -152,15 +154,15 @@ QUASI_DISTRIBUTIONS = {
 def negative_binomial_log_densities(y: Floats, mean: Floats, theta: float) -> Floats:
     """The log of the probability of each count."""
     ways = gammaln(theta + y) - gammaln(theta) - gammaln(y + 1)
-    return ways + theta * np.log(theta) + xlogy(y, mean) - (theta + y) * np.log(theta + mean)
+    return ways + theta * log(theta) + xlogy(y, mean) - (theta + y) * log(theta + mean)
 
 
 def negative_binomial(theta: float) -> Distribution:
     """Counts with the variance mu + mu^2 / theta, for a known theta."""
 
     def deviances(y: Floats, mean: Floats, weights: Floats) -> Floats:
-        spread = (y + theta) * np.log((y + theta) / (mean + theta))
-        return 2 * weights * (y * np.log(np.maximum(1, y) / mean) - spread)
+        spread = (y + theta) * log((y + theta) / (mean + theta))
+        return 2 * weights * (y * log(np.maximum(1, y) / mean) - spread)
 
     def log_densities(response: Response, mean: Floats, _: Floats) -> Floats:
         return response.weights * negative_binomial_log_densities(response.y, mean, theta)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from rparity._core.values.arithmetic import round_to
+from rparity._core.values.arithmetic import by_c_library, exp, expm1, log, round_to
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import number_label
 
@@ -48,42 +48,47 @@ class Power(NamedTuple):
         """Its functions."""
         root = 1 / self.exponent
         return Link(
-            lambda mu: mu**self.exponent,
-            lambda eta: _floored(eta**root),
-            lambda eta: _floored(root * eta ** (root - 1)),
+            lambda mu: np.float_power(mu, self.exponent),
+            lambda eta: _floored(np.float_power(eta, root)),
+            lambda eta: _floored(root * np.float_power(eta, root - 1)),
             all_positive,
         )
 
 
 def _logistic(predictor: Floats) -> Floats:
-    odds = np.exp(predictor)
+    odds = exp(predictor)
     odds[predictor < -LOGIT_LIMIT] = EPSILON
     odds[predictor > LOGIT_LIMIT] = 1 / EPSILON
     return odds / (1 + odds)
 
 
 def _logistic_slope(predictor: Floats) -> Floats:
-    odds = np.exp(predictor)
+    odds = exp(predictor)
     slope = odds / np.square(1 + odds)
     slope[np.abs(predictor) > LOGIT_LIMIT] = EPSILON
     return slope
 
 
+def _arctan(x: Floats) -> Floats:
+    return by_c_library(np.arctan, math.atan, x)
+
+
 def _cauchy_probability(predictor: Floats) -> Floats:
     x = np.clip(predictor, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)
-    tail = np.arctan(1 / x) / math.pi  # keeps its digits far out, where 0.5 + ... would not
+    tail = _arctan(1 / x) / math.pi  # keeps its digits far out, where 0.5 + ... would not
     far = np.where(x > 0, 0.5 - tail + 0.5, -tail)  # in halves, for R's last bit
-    return np.where(np.abs(x) > 1, far, 0.5 + np.arctan(x) / math.pi)
+    return np.where(np.abs(x) > 1, far, 0.5 + _arctan(x) / math.pi)
 
 
 def _cauchy_quantile(mean: Floats) -> Floats:
-    quantile = np.sign(mean - 0.5) / np.tan(math.pi * np.minimum(mean, 1 - mean))
+    angle = math.pi * np.minimum(mean, 1 - mean)
+    quantile = np.sign(mean - 0.5) / by_c_library(np.tan, math.tan, angle)
     return np.where(np.abs(mean - 0.5) == 0.25, np.sign(mean - 0.5), quantile)
 
 
 def _cloglog_slope(predictor: Floats) -> Floats:
-    rate = np.exp(np.minimum(predictor, 700))
-    return _floored(rate * np.exp(-rate))
+    rate = exp(np.minimum(predictor, 700))
+    return _floored(rate * exp(-rate))
 
 
 def _floored(values: Floats) -> Floats:
@@ -91,27 +96,27 @@ def _floored(values: Floats) -> Floats:
 
 
 LINKS = {
-    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+    "logit": Link(lambda mu: log(mu / (1 - mu)), _logistic, _logistic_slope),
     "probit": Link(
         special.ndtri,
         lambda eta: special.ndtr(np.clip(eta, -PROBIT_LIMIT, PROBIT_LIMIT)),
-        lambda eta: _floored(np.exp(-0.5 * eta * eta) * (1 / math.sqrt(math.tau))),
+        lambda eta: _floored(exp(-0.5 * eta * eta) * (1 / math.sqrt(math.tau))),
     ),
     "cauchit": Link(
         _cauchy_quantile, _cauchy_probability, lambda eta: _floored(1 / (math.pi * (1 + eta * eta)))
     ),
     "cloglog": Link(
-        lambda mu: np.log(-np.log(1 - mu)),
-        lambda eta: np.clip(-np.expm1(-np.exp(eta)), EPSILON, 1 - EPSILON),
+        lambda mu: log(-log(1 - mu)),
+        lambda eta: np.clip(-expm1(-exp(eta)), EPSILON, 1 - EPSILON),
         _cloglog_slope,
     ),
     "identity": Link(np.copy, np.copy, np.ones_like),
-    "log": Link(np.log, lambda eta: _floored(np.exp(eta)), lambda eta: _floored(np.exp(eta))),
+    "log": Link(log, lambda eta: _floored(exp(eta)), lambda eta: _floored(exp(eta))),
     "sqrt": Link(np.sqrt, np.square, lambda eta: 2 * eta, all_positive),
     "1/mu^2": Link(
         lambda mu: 1 / mu**2,
         lambda eta: 1 / np.sqrt(eta),
-        lambda eta: -1 / (2 * eta**1.5),
+        lambda eta: -1 / (2 * np.float_power(eta, 1.5)),
         all_positive,
     ),
     "inverse": Link(
