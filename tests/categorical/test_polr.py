@@ -44,7 +44,7 @@ def test_inference_and_selection(golden):
 
 def test_aliased_columns_are_dropped_and_new_rows_still_predicted(golden):
     with pytest.warns(RWarning, match="rank-deficient"):
-        m = polr("grade ~ smooth + I(2 * smooth)", DATA, Hess=True)
+        m = polr("grade ~ rounded + I(2 * rounded)", DATA, Hess=True)
     golden(m, r_fails_on=["probabilities", "classes"])
     np.testing.assert_allclose(m.predict(DATA, "probs").dropna(), m.fitted())
 
