@@ -89,10 +89,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_methods_and_schemes(golden, case):
     response, options = CASES[case]
-    # A tree can cut between polynomial contrasts that only the BLAS's rounding sets apart.
-    unordered = MIXED["rank"].cat.as_unordered().cat.rename_categories({"top": "very high"})
-    data = MIXED if case in ("lm", "glm") else MIXED.assign(rank=unordered)
-    model = trained(f"{response} ~ {RIGHT}", data, method=case.split()[0], **options)
+    model = trained(f"{response} ~ {RIGHT}", MIXED, method=case.split()[0], **options)
     golden(model, *model._probes(), *tables_of(model))
 
 

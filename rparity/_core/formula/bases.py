@@ -102,7 +102,7 @@ def orthogonal_polynomials(centred: Floats, degree: int) -> tuple[Floats, int]:
     As in R, the others come last, and are orthogonal but no longer polynomials.
     """
     with np.errstate(over="ignore"):
-        powers = np.column_stack([centred**power for power in range(degree + 1)])
+        powers = np.column_stack([np.float_power(centred, power) for power in range(degree + 1)])
     if not np.isfinite(powers).all():
         return powers, 0
     qr = complete = Householder(powers)

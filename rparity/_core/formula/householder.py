@@ -9,6 +9,9 @@ import numpy as np
 from rparity._core.values.arrays import Floats
 
 _Mirror = tuple[Floats, int, int, float]  # its vector, length, first row and first value
+# Below this, R's own BLAS and all of OpenBLAS's kernels but those for AVX-512 do plain arithmetic.
+# Doing the same gives polynomial contrasts, and so the trees on them, one answer on every machine.
+_FEW_ROWS = 16
 _DOUBTFUL_SHARE = 1e-5  # of a column's length; above it, a running estimate is as good as exact
 _RECOUNTED_SHARE = 1e-6  # of its square, in one step
 
@@ -69,12 +72,18 @@ class Householder:
         solution = rotated[: len(self.kept)].copy()
         for place, column in reversed(list(enumerate(self.upper.T[self.kept]))):
             solution[place] /= column[place]
-            if place:
+            if self._rows < _FEW_ROWS:
+                solution[:place] -= solution[place] * column[:place]
+            elif place:
                 _blas().daxpy(column, solution, place, -solution[place])
         return solution
 
 
 def _reflected(vector: Floats, mirrors: list[_Mirror]) -> Floats:
+    if len(vector) < _FEW_ROWS:
+        for mirror, _, start, head in mirrors:
+            vector[start:] -= np.add.accumulate(mirror * vector[start:])[-1] / head * mirror
+        return vector
     daxpy, ddot = _blas().daxpy, _blas().ddot
     for mirror, count, start, head in mirrors:
         daxpy(mirror, vector, count, -ddot(mirror, vector, count, 0, 1, start) / head, 0, 1, start)
