@@ -1,8 +1,10 @@
 """Sums, rounding and elementary functions with R's last bit."""
 
+import contextlib
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from rparity._core.values.arrays import Floats
 
 _MANY_VALUES = 2_000  # from which it pays to import SciPy
+_any_last_bit = ContextVar("any_last_bit", default=False)
 
 
 def long_sum(values: ArrayLike) -> float:
@@ -133,6 +136,16 @@ def by_c_library(
     return result
 
 
+@contextlib.contextmanager
+def any_last_bit(will_do: bool) -> Iterator[None]:
+    """Let `log`, `exp` and their kin be NumPy's, which with AVX-512 are five times as fast."""
+    before = _any_last_bit.set(will_do)
+    try:
+        yield
+    finally:
+        _any_last_bit.reset(before)
+
+
 def log(values: ArrayLike) -> Floats:
     """R's `log`, to the bit."""
     return _by_box_cox("boxcox", np.log, math.log, values)
@@ -157,6 +170,8 @@ def _by_box_cox(
     name: str, vectorised: Callable[..., Floats], scalar: Callable[..., float], values: ArrayLike
 ) -> Floats:
     """At the power 0, SciPy's Box-Cox transformations are plain loops over C's functions."""
+    if _any_last_bit.get():
+        return vectorised(values)
     if "scipy.special" not in sys.modules and np.size(values) < _MANY_VALUES:
         return by_c_library(vectorised, scalar, values)
     from scipy import special

@@ -6,29 +6,20 @@ from rparity._core.runtime.kernel import lean_kernel
 from rparity._core.values.arrays import Bools, Floats, Ints
 from rparity.rpart._kernels.plain import helper
 from rparity.rpart._kernels.pointers import after, bare
+from rparity.rpart._kernels.radix import radix_sort
 
 _LONGEST_STABLE_RANGE = 11
 _STACK = 64
 _BLOCK = 64
+_MANY_ROWS = 3_000  # fewer do not repay the compiling of a radix sort
 
 
 def sort_with_any_ties(keys: Floats, orders: Ints) -> Bools:
-    """Fill each line of `orders` from that of the finite `keys`; returns which have equal keys.
-
-    Each key carries its row in its last bits, since a sort is far faster than an argsort.
-    """
-    rows = keys.shape[1]
-    mask = (1 << rows.bit_length()) - 1
-    tagged = keys.view(np.int64) & ~mask
-    tagged |= np.arange(rows)
-    tagged.view(float).sort()
-    tagged &= mask
-    orders[:] = tagged
-    tagged += np.arange(0, keys.size, rows)[:, None]
-    ordered = keys.take(tagged)
-    for line in np.flatnonzero((ordered[:, 1:] < ordered[:, :-1]).any(axis=1)):
-        mended = ordered[line].argsort(kind="stable")
-        orders[line], ordered[line] = orders[line][mended], ordered[line][mended]
+    """Fill each line of `orders` from that of the finite `keys`; returns which have equal keys."""
+    if keys.shape[1] >= _MANY_ROWS:
+        return np.array([*map(radix_sort, keys, orders)])
+    orders[:] = keys.argsort()
+    ordered = np.take_along_axis(keys, orders, 1)
     return (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
 
 

@@ -11,7 +11,6 @@ from rparity._core.runtime.kernel import helper, lean_kernel
 from rparity._core.values.arrays import Floats
 
 _CACHED_ROWS = 1024
-_TRANSPOSED_ROWS = 128
 
 
 @helper
@@ -68,44 +67,30 @@ def add_transposed_product(x: Addresses, first: int, values: Floats, sums: Float
 def weigh_rows(
     x: Addresses, first: int, y: Floats, roots: Floats, piece: Floats, sums: Floats, pairs: Floats
 ) -> None:
-    """Fill `piece` with the weighted numbers and response, and count the cells' share of X'WX.
+    """Fill the lines of `piece` with the weighted numbers and response, and sum them by cell.
 
-    A cell's row of `sums` gains its products with the columns of `piece`, and then its weight.
-    Its row of `pairs` gains the weight that it shares with each cell of the crossings before it.
+    Each line of `sums` gains the cells' products with that of `piece`, and the last their weights.
+    A cell's row of `pairs` gains the weight that it shares with each cell of the crossings before.
     """
-    for start in range(0, len(piece), _TRANSPOSED_ROWS):
-        rows = slice(start, start + _TRANSPOSED_ROWS)
-        block, at = piece[rows], first + start
-        _fill_weighted(x, at, y[rows], roots[rows], block)
-        for crossing in range(len(x.codes)):
-            address, slot = x.codes[crossing] + 4 * at, x.first_slots[crossing]
-            _add_by_cell(address, block, roots[rows], sums[slot:])
-            for other in range(crossing):
-                other_address, shared = (
-                    x.codes[other] + 4 * at,
-                    pairs[slot:, x.first_slots[other] :],
-                )
-                for row in range(len(block)):
-                    cell, other_cell = level_at(address, row), level_at(other_address, row)
-                    shared[np.uint32(cell), np.uint32(other_cell)] += roots[start + row] ** 2
+    for line in range(len(piece)):
+        address = x.numbers[line] + 8 * first if line < len(x.numbers) else np.int64(y.ctypes.data)
+        weighted = piece[line]
+        for row in range(len(roots)):
+            weighted[row] = number_at(address, row) * roots[row]
+        _add_by_cell(x, first, weighted, roots, sums[line])
+    _add_by_cell(x, first, roots, roots, sums[len(piece)])
+    for crossing in range(len(x.codes)):
+        for other in range(crossing):
+            address, other_address = x.codes[crossing] + 4 * first, x.codes[other] + 4 * first
+            shared = pairs[x.first_slots[crossing] :, x.first_slots[other] :]
+            for row in range(len(roots)):
+                cell, other_cell = level_at(address, row), level_at(other_address, row)
+                shared[np.uint32(cell), np.uint32(other_cell)] += roots[row] ** 2
 
 
 @helper
-def _fill_weighted(x: Addresses, first: int, y: Floats, roots: Floats, block: Floats) -> None:
-    last = len(x.numbers)
-    for slot in range(last):
-        address = x.numbers[slot] + 8 * first
-        for row in range(len(block)):
-            block[row, slot] = number_at(address, row) * roots[row]
-    for row in range(len(block)):
-        block[row, last] = y[row] * roots[row]
-
-
-@helper
-def _add_by_cell(address: int, block: Floats, roots: Floats, sums: Floats) -> None:
-    width = block.shape[1]
-    for row in range(len(block)):
-        cell, root = np.uint32(level_at(address, row)), roots[row]
-        for column in range(width):
-            sums[cell, column] += block[row, column] * root
-        sums[cell, width] += root * root
+def _add_by_cell(x: Addresses, first: int, values: Floats, roots: Floats, sums: Floats) -> None:
+    for crossing in range(len(x.codes)):
+        address, cells = x.codes[crossing] + 4 * first, sums[x.first_slots[crossing] :]
+        for row in range(len(roots)):
+            cells[np.uint32(level_at(address, row))] += values[row] * roots[row]

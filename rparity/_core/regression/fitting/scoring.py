@@ -22,7 +22,7 @@ from rparity._core.regression.fitting.links import EPSILON
 from rparity._core.regression.fitting.packed import Matrix, PackedMatrix
 from rparity._core.regression.fitting.solution import Solution
 from rparity._core.runtime.job import Job
-from rparity._core.values.arithmetic import long_sum
+from rparity._core.values.arithmetic import any_last_bit, long_sum
 from rparity._core.values.arrays import Floats
 from rparity._core.values.format import format_number
 
@@ -69,10 +69,14 @@ class Likelihood:
             None, lambda rows: link.function(distribution.first_means(self.response.take(rows)))
         )
 
-    def over_rows(self, task: Callable[[slice], Result]) -> list[Result]:
-        """Run `task` on all rows at once, or on shares of them if they are many."""
+    def over_rows(self, task: Callable[[slice], Result], is_start: bool = False) -> list[Result]:
+        """Run `task` on all rows at once, or on shares of them if they are many.
+
+        The start keeps R's last bits even so, as the columns may prove ill conditioned.
+        """
         if isinstance(self.x, PackedMatrix):
-            return over_rows(task, self.x.shape)
+            with any_last_bit(not is_start):
+                return over_rows(task, self.x.shape)
         with np.errstate(all="ignore"):
             return [task(slice(None))]
 
@@ -91,7 +95,7 @@ class Likelihood:
             deviance = self.total(distribution.deviances(y[rows], mu, weights[rows]))
             return deviance, link.allows(eta) and distribution.allows(mu)
 
-        deviances, allowed = zip(*self.over_rows(fill), strict=True)
+        deviances, allowed = zip(*self.over_rows(fill, coefficients is None), strict=True)
         deviance, is_settled = float(sum(deviances)), coefficients is not None
         return Point(coefficients, predictor, means, deviance, all(allowed), is_settled)
 
@@ -128,7 +132,7 @@ class Likelihood:
             working[rows], roots[rows] = response, root
             return bool(np.isfinite(response * root).all())
 
-        is_usable = all(self.over_rows(fill)) and roots.any()
+        is_usable = all(self.over_rows(fill, not point.is_settled)) and roots.any()
         if self.x.size and not is_usable:
             raise FitError(
                 f"The fit reached means that the {self.family.family} family cannot weight. "
