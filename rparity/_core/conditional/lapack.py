@@ -3,25 +3,13 @@
 Other routines for the same job round differently, and so break other ties.
 """
 
-from typing import Any
-
-import llvmlite.binding
 import numpy as np
 from numba import types
-from numba.extending import get_cython_function_address
 
 from rparity._core.errors import FitError
+from rparity._core.runtime.external import scipy_function
 from rparity._core.runtime.kernel import helper
 from rparity._core.values.arrays import Floats, Ints
-
-
-def scipy_function(module: str, name: str, signature: Any) -> Any:
-    """One of SciPy's compiled functions, as kernels can call it."""
-    # Linking by name, unlike a pointer from ctypes, lets Numba cache the callers.
-    address = get_cython_function_address(f"scipy.{module}", name)
-    llvmlite.binding.add_symbol(f"rparity_{name}", address)
-    return types.ExternalFunction(f"rparity_{name}", signature)
-
 
 _dgesdd = scipy_function("linalg.cython_lapack", "dgesdd", types.void(*[types.voidptr] * 14))
 _dspev = scipy_function("linalg.cython_lapack", "dspev", types.void(*[types.voidptr] * 9))

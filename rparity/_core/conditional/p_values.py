@@ -4,7 +4,7 @@ import math
 
 from numba import types
 
-from rparity._core.conditional.lapack import scipy_function
+from rparity._core.runtime.external import scipy_function
 from rparity._core.runtime.kernel import helper
 
 _SIGNATURE = types.float64(types.float64, types.float64, types.intc)

@@ -3,14 +3,32 @@
 Coefficients and sums go by the slots of `slots.py`.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from numba import types
 
 from rparity._core.regression.fitting.slots import Addresses
 from rparity._core.runtime.addresses import level_at, number_at
+from rparity._core.runtime.external import scipy_function
 from rparity._core.runtime.kernel import helper, lean_kernel
-from rparity._core.values.arrays import Floats
+from rparity._core.values.arrays import Floats, Ints
 
 _CACHED_ROWS = 1024
+# Up to here OpenBLAS does a general product in place, twice as fast as a symmetric one.
+_SMALL_PRODUCT = 1_000_000
+_dgemm = scipy_function("linalg.cython_blas", "dgemm", types.void(*[types.voidptr] * 13))
+_dsyrk = scipy_function("linalg.cython_blas", "dsyrk", types.void(*[types.voidptr] * 10))
+_TURNED, _PLAIN, _UPPER = b"TNU"
+_BITS_OF_ONE = int(np.float64(1).view(np.int64))
+
+
+class GramSums(NamedTuple):
+    """The parts of X'WX. A *line* is a column of numbers or, last, the response."""
+
+    among: Floats  # the products of the lines, right on and below the diagonal
+    by_cell: Floats  # for each line its product with each slot, and then the slots' weights
+    pairs: Floats  # the weight that a cell shares with each cell of the crossings before it
 
 
 @helper
@@ -64,21 +82,39 @@ def add_transposed_product(x: Addresses, first: int, values: Floats, sums: Float
 
 
 @lean_kernel
-def weigh_rows(
-    x: Addresses, first: int, y: Floats, roots: Floats, piece: Floats, sums: Floats, pairs: Floats
+def add_gram(
+    x: Addresses, first: int, y: Floats, roots: Floats, sums: GramSums, piece: Floats, cells: Ints
 ) -> None:
-    """Fill the lines of `piece` with the weighted numbers and response, and sum them by cell.
+    """Add the rows from `first` on, as many at a time as `piece` has room for in each line."""
+    lines, step = piece.shape
+    for start in range(0, len(roots), step):
+        at, own = first + start, roots[start : start + step]
+        for line in range(lines):
+            is_response, weighted = line == lines - 1, piece[line]
+            address = np.int64(y[start:].ctypes.data) if is_response else x.numbers[line] + 8 * at
+            for row in range(len(own)):
+                weighted[row] = number_at(address, row) * own[row]
+            _add_by_cell(x, at, weighted, own, sums.by_cell[line])
+        _add_by_cell(x, at, own, own, sums.by_cell[lines])
+        _add_pairs(x, at, own, sums.pairs)
+        _add_products(piece, len(own), sums.among, cells)
 
-    Each line of `sums` gains the cells' products with that of `piece`, and the last their weights.
-    A cell's row of `pairs` gains the weight that it shares with each cell of the crossings before.
-    """
-    for line in range(len(piece)):
-        address = x.numbers[line] + 8 * first if line < len(x.numbers) else np.int64(y.ctypes.data)
-        weighted = piece[line]
-        for row in range(len(roots)):
-            weighted[row] = number_at(address, row) * roots[row]
-        _add_by_cell(x, first, weighted, roots, sums[line])
-    _add_by_cell(x, first, roots, roots, sums[len(piece)])
+
+@helper
+def _add_products(piece: Floats, rows: int, among: Floats, cells: Ints) -> None:
+    # Fortran takes each integer and letter by its address; low bytes first serve either width.
+    cells[0], cells[1], cells[2] = len(piece), rows, piece.shape[1]
+    cells[3], cells[4], cells[5], cells[6] = _TURNED, _PLAIN, _UPPER, _BITS_OF_ONE
+    n, k, step, one = cells.ctypes, cells[1:].ctypes, cells[2:].ctypes, cells[6:].ctypes
+    turned, plain, upper, a = cells[3:].ctypes, cells[4:].ctypes, cells[5:].ctypes, piece.ctypes
+    if len(piece) ** 2 * rows <= _SMALL_PRODUCT:
+        _dgemm(turned, plain, n, n, k, one, a, step, a, step, one, among.ctypes, n)
+    else:
+        _dsyrk(upper, turned, n, k, one, a, step, one, among.ctypes, n)
+
+
+@helper
+def _add_pairs(x: Addresses, first: int, roots: Floats, pairs: Floats) -> None:
     for crossing in range(len(x.codes)):
         for other in range(crossing):
             address, other_address = x.codes[crossing] + 4 * first, x.codes[other] + 4 * first

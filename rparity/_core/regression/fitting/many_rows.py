@@ -18,9 +18,7 @@ from rparity._core.values.arrays import Floats, Ints
 
 _WORST_FOR_NORMAL_EQUATIONS = 300  # they lose its square, which leaves ten digits
 _HARMLESS_CONDITION = 15
-_GRAM_CELLS = 131_072
-# OpenBLAS does a small general product in place, twice as fast as a symmetric one.
-_MOST_NARROW_NUMBERS, _SMALL_PRODUCT = 24, 1_000_000
+_GRAM_ROWS = 1_000
 _QR_CELLS = 180_000
 
 
@@ -54,29 +52,25 @@ def _gram(x: PackedMatrix, y: Floats, roots: Floats) -> Floats:
     """X'WX, with the response as a last column."""
     addresses, columns, _kept_alive = x.slots
     count, slots = len(addresses.numbers), columns.shape[0]
-    is_narrow, width = count <= _MOST_NARROW_NUMBERS, count + 1
-    step = max(_GRAM_CELLS // width, width)
-    step = min(step, _SMALL_PRODUCT // width**2 // 8 * 8) if is_narrow else step
+    lines, paired = count + 1, slots * (len(addresses.codes) > 1)
 
-    def sums_of(share: slice) -> tuple[Floats, Floats, Floats]:
-        buffer, among = np.empty(width * step), np.zeros((count, width))
-        sums, pairs = np.zeros((width + 1, slots)), np.zeros((slots * has_pairs, slots))
-        for start in range(share.start, share.stop, step):
-            rows = slice(start, min(start + step, share.stop))
-            piece = buffer[: width * (rows.stop - start)].reshape(width, -1)
-            kernels.weigh_rows(addresses, start, y[rows], roots[rows], piece, sums, pairs)
-            among += piece[:-1] @ piece.T if is_narrow else (piece @ piece.T)[:-1]
-        return among, sums.T, pairs
+    def sums_of(share: slice) -> kernels.GramSums:
+        sums = kernels.GramSums(
+            *map(np.zeros, [(lines, lines), (lines + 1, slots), (paired, slots)])
+        )
+        room = np.empty((lines, _GRAM_ROWS)), np.empty(7, np.int64)
+        kernels.add_gram(addresses, share.start, y[share], roots[share], sums, *room)
+        return sums
 
-    has_pairs = len(addresses.codes) > 1
     by_share = zip(*over_rows(sums_of, (len(x), slots)), strict=True)
-    among, sums, pairs = (functools.reduce(np.add, parts) for parts in by_share)
+    among, by_cell, pairs = (functools.reduce(np.add, parts) for parts in by_share)
+    sums = by_cell.T
     # The products of each slot with the numbers and the response; those among numbers are halved.
-    sums[:count, :-1] = among
+    sums[:count, :-1] = (np.tril(among) + np.tril(among, -1).T)[:-1]
     sums[:count, :count] /= 2
     by_column, half = columns.T @ sums, np.zeros((x.shape[1] + 1,) * 2)
     half[:-1, np.append(columns.indices[:count], -1)] = by_column[:, :-1]
-    if has_pairs:
+    if paired:
         half[:-1, :-1] += columns.T @ pairs @ columns
     gram = half + half.T
     gram[:-1, :-1] += (columns.T @ columns.multiply(sums[:, -1:])).toarray()
