@@ -124,7 +124,8 @@ class Grower:
             least_cost=1.0 if cost is None else cost.min(),
             prior_events=target.prior_events,
         )
-        first = self.work_in(self.new_places())
+        self.first_places = self.new_places()
+        first = self.work_in(self.first_places)
         root = Plan(
             _NO_FOLD, 1, 0, self.rows, 0, math.inf, math.inf, target.prior_time(slice(None))
         )

@@ -31,7 +31,7 @@ class _Part(NamedTuple):
 
 def grown_in_parts(grower: Grower) -> Grown | None:
     """As `grower.grow` for the whole tree, or None where the subtrees did depend on each other."""
-    places, alpha, parts = grower.new_places(), grower.whole.alpha, dict[int, _Part]()
+    places, alpha, parts = grower.first_places, grower.whole.alpha, dict[int, _Part]()
     most_rows = grower.rows / (_PARTS_PER_THREAD * thread_count())
 
     def grow(branch: Plan) -> None:

@@ -19,9 +19,6 @@ from rparity.rpart._methods import Target, finite_numbers
 from rparity.rpart._rules import rpart_predict
 from rparity.rpart._validation import draw_folds
 
-if TYPE_CHECKING:
-    pass
-
 
 class WorkingTree(FittedTree):
     """A tree that predicts and can be cut back."""
