@@ -10,6 +10,7 @@ from rparity.base import rbinom, rnorm, runif, sample, sample_int
 
 TIED = [1, 2, 2, 3, 1, 2, 3]
 MANY = [(7 * i) % 11 + 1 for i in range(1, 301)]
+RISING = np.arange(1, 20_001)
 DRAWS = {
     "runif(5)": lambda: runif(5),
     "runif(4, c(-1, 2), 2)": lambda: runif(4, [-1, 2], 2),
@@ -30,6 +31,11 @@ DRAWS = {
     "sample(7, 30, TRUE, c(1, 2, 2, 3, 1, 2, 3))": lambda: sample(7, 30, True, TIED),
     "sample(9, 9, prob = rep(1, 9))": lambda: sample(9, 9, prob=[1] * 9),
     "sample(300, 40, TRUE, (7 * 1:300) %% 11 + 1)": lambda: sample(300, 40, True, MANY),
+    "tail(sample(20000, 500, TRUE, 1:20000))": lambda: sample(20000, 500, True, RISING)[-6:],
+    "sample(20000, 6, prob = 1:20000)": lambda: sample(20000, 6, prob=RISING),
+    "sample(20000, 6, prob = pmin(1:20000, 19000))": lambda: sample(
+        20000, 6, prob=np.minimum(RISING, 19000)
+    ),
 }
 
 

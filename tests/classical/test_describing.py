@@ -185,3 +185,15 @@ def test_a_low_mad_around_a_given_centre_counts_missing_values_as_large(golden):
     with pytest.warns(RQuirkWarning, match="missing values"):
         found = stats.mad([1, 5, None, 2], center=0.2, low=True)
     golden(None, numbers("mad", "mad(c(1, 5, NA, 2), center = 0.2, low = TRUE)", lambda: [found]))
+
+
+def test_quantiles_of_many_values(golden):
+    x = np.arange(1, 30_001) * 7919 % 10_007
+    calls = {
+        "quantile(x)": lambda: quantile(x),
+        "quantile(x %/% 999, c(0.9, 0.1), type = 6)": lambda: quantile(
+            x // 999, [0.9, 0.1], type=6
+        ),
+        "quantile(x, 0:20 / 20, type = 2)": lambda: quantile(x, np.arange(21) / 20, type=2),
+    }
+    golden(None, *values(calls), code="x <- (1:30000 * 7919) %% 10007")

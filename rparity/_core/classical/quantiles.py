@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rparity._core.classical.moments import mean
-from rparity._core.values.arrays import Floats
+from rparity._core.values.arrays import Floats, Ints
 
 _FUZZ = 4 * 2.0**-52
+_MOST_TO_SORT, _MOST_TO_SELECT = 5_000, 12
 # The kth smallest of n values is the quantile (k - a) / (n + 1 - a - b).
 _PLOTTING_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 
@@ -15,17 +16,35 @@ def sample_quantiles(values: Floats, probabilities: ArrayLike, type: int = 7) ->
     """R's `quantile` of values that are not missing; a missing probability gives NaN."""
     wanted = np.asarray(probabilities, dtype=float)
     found, known = np.full(wanted.shape, np.nan), ~np.isnan(wanted)
-    if len(values):
+    if len(values) and known.any():
         rank, weight = _ranks_and_weights(len(values), wanted[known], type)
-        ordered = np.sort(values)
-        below = ordered.take(rank.astype(int) - 1, mode="clip")
-        above = ordered.take(rank.astype(int), mode="clip")
+        places = np.clip([rank - 1, rank], 0, len(values) - 1).astype(int)
+        _put_in_place(ordered := values.copy(), np.unique(places))
+        below, above = ordered[places]
         with np.errstate(invalid="ignore"):
             between = (1 - weight) * below + weight * above
         found[known] = np.select(
             [(weight <= 0) | (below == above), weight == 1], [below, above], between
         )
     return found
+
+
+def _put_in_place(values: Floats, places: Ints) -> None:
+    """Give these ascending places the values that a sort would."""
+    if len(values) <= _MOST_TO_SORT or len(places) > _MOST_TO_SELECT:
+        values.sort()
+        return
+    # NumPy selects one place far faster than several.
+    before, (place, *after) = np.split(places, [len(places) // 2])
+    if place in (0, len(values) - 1):
+        extreme = values.argmax() if place else values.argmin()
+        values[[place, extreme]] = values[[extreme, place]]
+    else:
+        values.partition(place)
+    if len(before):
+        _put_in_place(values[:place], before)
+    if after:
+        _put_in_place(values[place + 1 :], np.array(after) - place - 1)
 
 
 def middle_value(values: Floats) -> float:

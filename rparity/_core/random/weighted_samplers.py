@@ -114,10 +114,13 @@ def _first_to_reach(running: Floats, count: int, target: float) -> int:
 def _fill_by_alias(state: Ints, heights: Floats, aliases: Ints, drawn: Ints) -> None:
     n = len(heights)
     _fill_aliases(heights, aliases, np.empty(2 * n, np.int64))
+    within = np.empty(len(drawn))
     for turn in range(len(drawn)):
         if state[ROUNDING]:
             spot = n * uniform(state)
-            cell, height = int(spot), spot - int(spot)
+            drawn[turn], within[turn] = int(spot), spot - int(spot)
         else:
-            cell, height = index_below(state, n), uniform(state)
-        drawn[turn] = cell if height < heights[cell] else aliases[cell]
+            drawn[turn], within[turn] = index_below(state, n), uniform(state)
+    # Apart from the draws and without a branch, many look-ups wait for the memory at once.
+    for turn, cell in enumerate(drawn):
+        drawn[turn] += (within[turn] >= heights[cell]) * (aliases[cell] - cell)

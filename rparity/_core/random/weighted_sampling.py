@@ -12,6 +12,7 @@ from rparity._core.values.arrays import Floats, Ints
 MOST_ITEMS_FOR_INVERSION = 200
 _MOST_INTERPRETED_STEPS = 10_000
 _SUMS_IN_A_STEP = 1_000
+_GLIMPSE = 1_000  # items, which mostly show whether there are ties
 
 
 def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: ArrayLike) -> Ints:
@@ -46,17 +47,19 @@ def _compiled(stream: Stream, weights: Floats, shares: Floats, count: int, repla
     with stream.lent() as state:
         if replace:
             kernels.fill_with_replacement(state, weights, drawn)
-        elif (falling := _sorted_if_distinct(shares)) is not None:
-            kernels.fill_from_sorted(state, falling, np.argsort(-shares), drawn)
+        elif (order := _order_if_distinct(shares)) is not None:
+            kernels.fill_from_sorted(state, shares[order], order, drawn)
         else:
             kernels.fill_without_replacement(state, weights, drawn)
     return drawn
 
 
-def _sorted_if_distinct(shares: Floats) -> Floats | None:
+def _order_if_distinct(shares: Floats) -> Ints | None:
     """Without ties, any sort gives R's order, and NumPy's is the quickest."""
-    falling = -np.sort(-shares)
-    return falling if (falling[1:] < falling[:-1]).all() else None
+    if len(np.unique(first := shares[:_GLIMPSE])) < len(first):
+        return None
+    order = np.argsort(-shares)
+    return order if np.diff(shares[order]).all() else None
 
 
 def _checked(prob: ArrayLike, n: int, needed: int) -> Floats:
