@@ -16,6 +16,7 @@ from rparity._core.metrics.roc import Tally
 from rparity._core.model.model import Model
 from rparity._core.random.distributions import runif
 from rparity._core.random.strata import rows_by_level
+from rparity._core.random.stream import forget_unsaved_draws
 from rparity._core.results import Components, Printout, Text
 from rparity._core.values.arithmetic import long_sum
 from rparity._core.values.arrays import Floats, Ints
@@ -222,6 +223,7 @@ def of_single_inputs(x: pd.DataFrame, y: Vector) -> tuple[str, pd.DataFrame]:
             "most pairs of classes are never compared.",
             RQuirkWarning,
         )
+    forget_unsaved_draws()
     areas = [_best_areas(numbers, rows_by_level(classes)) for numbers in inputs]
     return "ROC curve", pd.DataFrame(areas, x.columns, list(classes.levels))
 

@@ -10,6 +10,7 @@ from rparity._core.arguments import choice, flag, strict
 from rparity._core.errors import DataError, listing
 from rparity._core.metrics.confusion import TwoByTwo, accuracy, cross_counts, kappa, ratio, share
 from rparity._core.metrics.roc import Tally
+from rparity._core.random.stream import forget_unsaved_draws
 from rparity._core.values.arithmetic import log, long_sum, mean, variance
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import as_data_frame, as_vector, column
@@ -250,5 +251,6 @@ def mnLogLoss(data: Any, lev: Any = None, model: str | None = None) -> pd.Series
     rows = np.flatnonzero(as_data_frame(data).notna().all(axis="columns"))
     rows = rows[np.argsort(observed.values[rows], kind="stable")]
     given = np.clip(table[rows, observed.values[rows]], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    forget_unsaved_draws()
     # Class by class, in doubles, and times the reciprocal: this gives R's last bit.
     return pd.Series({"logLoss": share(-1, len(rows)) * np.cumsum(log(given))[-1:].sum()})

@@ -26,7 +26,7 @@ from rparity._core.errors import (
 from rparity._core.formula.frame import ModelFrame, build_frame
 from rparity._core.formula.request import Request
 from rparity._core.model.control import resolve_control
-from rparity._core.random.stream import held_stream
+from rparity._core.random.stream import forget_unsaved_draws, held_stream
 from rparity._core.values.arrays import Floats
 from rparity._core.values.frames import row_label
 from rparity._core.values.vector import Vector
@@ -92,6 +92,7 @@ def ctree(
             f"party's weights must be whole numbers, but {row_label(frame.index, fractional)} has "
             f"{training.response.weights[fractional][0]:g}. partykit's ctree accepts fractions."
         )
+    forget_unsaved_draws()
     with held_stream() as draws:
         tree, fitted = grow_tree(training, chosen)
     call = PartyCall.of(request, frame, chosen, of_levels)

@@ -20,6 +20,7 @@ from rparity._core.arguments import (
 )
 from rparity._core.errors import ArgumentError, FitError, RQuirkWarning, listing, warn
 from rparity._core.metrics.roc import Tally
+from rparity._core.random.stream import forget_unsaved_draws
 from rparity._core.results import Components, Printout
 from rparity._core.values.arithmetic import signif_to
 from rparity._core.values.arrays import Floats
@@ -271,7 +272,7 @@ class Roc(Printout, Components):
             warn("ci_auc() of a ROC curve with AUC == 1 is always 1-1 and can be misleading.")
         if method == "delong":
             deviates = np.array([*map(NormalDist().inv_cdf, bootstrap.tails)])
-            limits = self._area / scale + deviates * math.sqrt(self._tally.variance())
+            limits = self._area / scale + deviates * math.sqrt(self._delong_variance())
             values, note = np.clip(limits, 0, 1) * scale, "DeLong"
         else:
             (areas,) = bootstrap.replicates([(self._ranked(), self._extent.in_shares().area)])
@@ -284,7 +285,11 @@ class Roc(Printout, Components):
     def var(self) -> float:
         """DeLong's variance of the area."""
         checked_method("delong", [self])
-        return self._tally.variance() * self._extent.scale**2
+        return self._delong_variance() * self._extent.scale**2
+
+    def _delong_variance(self) -> float:
+        forget_unsaved_draws()
+        return self._tally.variance()
 
     @strict
     def coords(

@@ -18,6 +18,7 @@ from rparity._core.classical.htest import ALTERNATIVES, HTest
 from rparity._core.errors import ArgumentError, DataError, RQuirkWarning, warn
 from rparity._core.metrics.confusion import ratio
 from rparity._core.metrics.roc import Tally
+from rparity._core.random.stream import forget_unsaved_draws
 from rparity._core.values.arithmetic import variance
 from rparity._core.values.format import number_label
 from rparity.proc import _points
@@ -83,6 +84,7 @@ def roc_test(
     first, second, paired = _paired(first, second, paired)
     method, subject = _method(method, first, second), "AUC"
     if method == "delong":
+        forget_unsaved_draws()
         findings = _delong_paired(first, second, conf_level) if paired else _delong(first, second)
     elif method == "bootstrap":
         measures = [(c, c._extent.area) for c in (first, second)]

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rparity import ArgumentError, DataError, FitError, RWarning, datasets, set_seed
+from rparity import ArgumentError, DataError, FitError, RWarning, datasets, party, set_seed
 from rparity._core.model.probe import exact, labels, next_draw, numbers, text
 from rparity.base import runif, sample
+from rparity.caret import mnLogLoss
+from rparity.proc import roc, roc_test
 from rparity.randomforest import _predictions, randomForest
 from tests.samples import sample_data
 
@@ -75,6 +77,38 @@ def test_ties_in_predict_go_on_from_draws_that_r_does_not_save(golden):
         model,
         labels("twice", twice, lambda: [*model.predict(MIXED), *model.predict(MIXED)]),
         exact("after", "{predict(m, data); runif(1)}", lambda: (model.predict(MIXED), runif(1))[1]),
+    )
+
+
+def test_some_functions_that_draw_nothing_forget_those_draws(golden):
+    model, y, x = randomForest(f"two ~ {RIGHT}", MIXED, ntree=2), MIXED["two"], MIXED["smooth"]
+    curve, first, second = roc(y, x, quiet=True), *y.cat.categories
+    shares = pd.DataFrame({"obs": y, first: 0.25, second: 0.75})
+    between = {
+        "auc(curve)": curve.auc,
+        "ci.auc(curve)": curve.ci_auc,
+        "pROC::var(curve)": curve.var,
+        "roc.test(curve, curve)": lambda: roc_test(curve, curve),
+        "mnLogLoss(shares, levels(data$two))": lambda: mnLogLoss(shares),
+        "party::ctree(two ~ smooth, data)": lambda: party.ctree("two ~ smooth", MIXED),
+        'partialPlot(m, data, "smooth", plot = FALSE)': lambda: model.partialPlot(
+            MIXED, "smooth", plot=False
+        ),
+    }
+
+    def after(step):
+        set_seed(2)
+        model.predict(MIXED)
+        step()
+        return model.predict(MIXED)
+
+    in_r = "{{set.seed(2); predict(m, data); {}; predict(m, data)}}".format
+    golden(
+        model,
+        *(labels(r, in_r(r), lambda step=step: after(step)) for r, step in between.items()),
+        code="curve <- roc(data$two, data$smooth, quiet = TRUE)",
+        packages=["pROC", "caret", "party"],
+        shares=shares,
     )
 
 

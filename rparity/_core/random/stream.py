@@ -155,6 +155,11 @@ def current_stream() -> Stream:
     return _private.get(_shared)
 
 
+def forget_unsaved_draws() -> None:
+    """As compiled R code does by loading the stream's state, even if it then draws nothing."""
+    current_stream().unsaved = {}
+
+
 @dataclass
 class Draws:
     """The stretch of the stream that a fit used. It is false if there is none."""
