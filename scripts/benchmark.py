@@ -93,6 +93,7 @@ def main() -> None:
     known = [module.name for module in pkgutil.iter_modules(workloads.__path__)]
     parser.add_argument("packages", nargs="*", help=f"of {', '.join(known)}; default: all")
     parser.add_argument("--only", default="", help="the jobs whose label holds this word")
+    parser.add_argument("--skip", nargs="+", default=[], help="leave out those that hold these")
     parser.add_argument("--scale", type=float, default=1, help="multiply the numbers of rows")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--no-r", action="store_true")
@@ -102,7 +103,8 @@ def main() -> None:
     print(f"| {' | '.join(HEADINGS)} |\n|---|{'--:|' * 6}---|")
     for package in options.packages or known:
         for workload in importlib.import_module(f"workloads.{package}").WORKLOADS:
-            if options.only in workload.label:
+            is_skipped = any(word in workload.label for word in options.skip)
+            if options.only in workload.label and not is_skipped:
                 print(f"| {' | '.join(measure(workload, options))} |", flush=True)
 
 

@@ -12,6 +12,7 @@ from rparity._core.values.arrays import Floats, Ints
 MOST_ITEMS_FOR_INVERSION = 200
 _MOST_INTERPRETED_STEPS = 10_000
 _SUMS_IN_A_STEP = 1_000
+_FEW_ITEMS = 16  # for which comparing with each is faster than a search
 _GLIMPSE = 1_000  # items, which mostly show whether there are ties
 
 
@@ -30,7 +31,7 @@ def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: 
     order = np.array(heap, dtype=np.int64)
     shares = shares[order]
     if replace:
-        return order[np.searchsorted(np.cumsum(shares)[:-1], stream.uniforms(count))]
+        return order[_count_below(np.cumsum(shares)[:-1], stream.uniforms(count))]
     drawn, mass_left = np.empty(count, dtype=np.int64), 1.0
     for turn, uniform in enumerate(stream.uniforms(count)):
         place = np.searchsorted(np.cumsum(shares)[:-1], mass_left * uniform)
@@ -38,6 +39,12 @@ def weighted_positions(stream: Stream, n: int, count: int, replace: bool, prob: 
         mass_left -= shares[place]
         order, shares = np.delete(order, place), np.delete(shares, place)
     return drawn
+
+
+def _count_below(limits: Floats, uniforms: Floats) -> Ints:
+    if len(limits) < _FEW_ITEMS < len(uniforms):
+        return (limits[:, None] < uniforms).sum(axis=0, dtype=np.uint8)
+    return np.searchsorted(limits, uniforms)
 
 
 def _compiled(stream: Stream, weights: Floats, shares: Floats, count: int, replace: bool) -> Ints:

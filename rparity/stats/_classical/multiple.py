@@ -50,7 +50,9 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Values:
     count = int(known.sum())
     tests = count if n is None else whole_number("n", n, count)
     if tests > 1 and count and method != "none":
-        values[known] = np.minimum(_adjusted(values[known], method, tests), 1)
+        rows = known if count < len(values) else slice(None)
+        np.minimum(adjusted := _adjusted(values[rows], method, tests), 1, out=adjusted)
+        values[rows] = adjusted
     return shaped_like(values, p)
 
 
