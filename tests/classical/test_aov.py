@@ -1,11 +1,13 @@
 """The analysis of variance, and Tukey's comparisons."""
 
+import numpy as np
 import pytest
 
 from rparity import ArgumentError, DataError, FormulaError
 from rparity._core.model.probe import numbers, text
 from rparity.stats import aov
-from tests.classical.asking import CARS, PEOPLE
+from rparity.stats._classical.studentized_range import range_levels
+from tests.classical.asking import CARS, PEOPLE, values
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -57,3 +59,12 @@ def test_the_plot_has_an_interval_for_each_pair():
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_the_studentized_range_has_rs_last_digits_at_any_size(golden):
+    q = np.array([2, 4, 6.5])
+    calls = {
+        f"ptukey(c(2, 4, 6.5), 5, {df})": lambda df=df: range_levels(q, 5, df)
+        for df in (12, 300, 2677, 9000)
+    }
+    golden(None, *values(calls, 1e-13))

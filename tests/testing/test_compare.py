@@ -153,3 +153,20 @@ def test_a_live_r_shows_the_row(folder, capsys):
     edit("survival_on_board.py", "chance > 0.5", "chance > 0.6")
     assert compare("survival_on_board") == 1
     assert re.search(r"first in row \d+:\n  R +1\n  Python +0", capsys.readouterr().out)
+
+
+@pytest.mark.live_r("randomForest")
+def test_watching_the_stream_does_not_change_how_r_breaks_tied_votes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.R").write_text(
+        "set.seed(1)\n"
+        "m <- randomForest::randomForest(factor(am) ~ qsec + carb, mtcars, ntree = 2)\n"
+        "first <- predict(m, mtcars)\nsecond <- predict(m, mtcars)\n"
+    )
+    Path("a.py").write_text(
+        "from rparity import datasets, fit, set_seed\nset_seed(1)\ncars = datasets.mtcars()\n"
+        "forest = fit('factor(am) ~ qsec + carb', cars, engine='randomForest', ntree=2)\n"
+        "first, second = forest.predict(cars), forest.predict(cars)\n"
+        "assert not first.equals(second)\n"
+    )
+    assert compare("a") == 0

@@ -8,6 +8,7 @@ import math
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
+from rparity._core.values.arithmetic import log
 from rparity._core.values.arrays import Floats
 
 _PANELS = 50
@@ -22,6 +23,8 @@ _DENOMINATOR = (0.38560700634e-2, 0.103537752850, 0.531103462366, 0.588581570495
 
 def range_levels(q: Floats, means: int, df: float) -> Floats:
     """R's `ptukey`."""
+    from scipy.special import gammaln
+
     if df < 2:
         return np.full(len(q), np.nan)
     width = next((width for most, width in _PANEL_WIDTHS if df <= most), None)
@@ -29,12 +32,13 @@ def range_levels(q: Floats, means: int, df: float) -> Floats:
         return _normal_range_levels(q, means)
     nodes, weights = leggauss(16)
     half, total = df / 2, np.zeros(len(q))
-    constant = half * math.log(half) - math.lgamma(half) + math.log(width / 2)
+    # In twice the variance, as in the paper: with many df, another form rounds differently.
+    constant = half * math.log(df) - df * math.log(2) - gammaln(half) + math.log(width)
     for panel in range(_PANELS):
-        variances = width * (panel + (nodes + 1) / 2)
-        logs = constant + (half - 1) * np.log(variances) - half * variances
+        doubled = (2 * panel + 1) * width + nodes * width
+        logs = constant + (half - 1) * log(doubled) - doubled * df / 4
         if (counts := logs >= _LOG_OF_NEGLIGIBLE).any():
-            levels = _normal_range_levels(np.outer(q, np.sqrt(variances[counts])), means)
+            levels = _normal_range_levels(np.outer(q, np.sqrt(doubled[counts] / 2)), means)
             total += levels @ (weights * np.exp(logs))[counts]
     return np.where(q == np.inf, 1, np.minimum(total, 1))
 

@@ -10,8 +10,7 @@ places <- attr(parse(start$script, keep.source = TRUE), "srcref")
 finished <- 0
 before <- start$data
 assigned <- list() # where each variable last changed, in that order; for a frame also by column
-draws <- numeric() # the next uniform, after each statement that moved the stream
-stream <- NULL
+states <- list() # of the stream, after each statement that moved it
 serving <- FALSE
 
 globals <- function() as.list(globalenv(), all.names = TRUE)
@@ -43,14 +42,27 @@ note_changes <- function(place, drawn = NULL) {
   before <<- now
 }
 
-# The next uniform before and after the statement, if that moved the stream.
+# The number of the stream's new state, if the statement moved it.
 note_stream <- function() {
-  seed <- globalenv()$.Random.seed
-  if (is.null(seed) || identical(seed, stream)) return(NULL)
-  stream <<- seed
-  draws <<- c(draws, stats::runif(1))
-  assign(".Random.seed", seed, globalenv())
-  c(0, draws)[length(draws) + 0:1]
+  state <- globalenv()$.Random.seed
+  if (is.null(state) || identical(list(state), states[length(states)])) return(NULL)
+  states[[length(states) + 1]] <<- state
+  length(states)
+}
+
+# The next uniform from each state. A draw while the script runs would move the generator's
+# unsaved copy of the state, from which a forest breaks its ties.
+next_draws <- function() {
+  last <- globalenv()$.Random.seed
+  draws <- vapply(states, function(state) {
+    assign(".Random.seed", state, globalenv())
+    stats::runif(1)
+  }, 0)
+  if (length(draws) && !is.null(last)) {
+    assign(".Random.seed", last, globalenv())
+    sample.int(1, 0) # loads it
+  }
+  draws
 }
 
 announce <- function(place) send(as.integer(place)[c(1, 3)], "lines.rds")
@@ -146,6 +158,11 @@ serve <- function() {
   while (sink.number()) sink()
   values <- Filter(Negate(is.function), globals())
   variables <- assigned[setdiff(intersect(names(assigned), names(values)), counters(statements))]
+  draws <- next_draws()
+  for (place in seq_along(variables)) {
+    state <- variables[[place]]$stream
+    if (length(state)) variables[[place]]$stream <- c(0, draws)[state + 0:1]
+  }
   names(variables) <- as_utf8(names(variables))
   packages <- setdiff(.packages(), c("base", getOption("defaultPackages")))
   versions <- versions_of(sort(packages, method = "radix"))
