@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from problems import Problem
+from problems._ctree import blas_excuse
 from problems.data import INPUTS, random_data, some_inputs, some_options
 from rparity._core.model.probe import Probe, failing_in_r, labels, numbers, text
 from rparity.caret import Train, train
+from rparity.testing import Report
 
 METHODS = ["rpart"] * 4 + ["rpart2", "rpart1SE", "ctree", "ctree2", "C5.0", "glm", "lm", "rf"]
 GRIDS: dict[str, list[dict]] = {
@@ -134,3 +136,8 @@ def _why_r_has_no_importance(model: Any) -> str:
     if model._parameters.overview.predictors == 1:
         return "dim(X) must have a positive length"
     return "Not compatible with requested type" if model.levels else "$ operator is invalid"
+
+
+def excuse(problem: Problem, model: Any, report: Report) -> str | None:
+    """A tree on an ordered factor's contrasts can hang on their last bits."""
+    return blas_excuse(model, report, probes(model))

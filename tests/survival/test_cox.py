@@ -302,3 +302,14 @@ def test_refusals(lives, right, arguments, error, words):
 def test_a_response_passed_by_name_reaches_r(golden, lives):
     m = coxph("y ~ x", lives, env={"y": Surv(lives["entry"], lives["time"], lives["status"])})
     golden(m, close("coef(m)", m.coef))
+
+
+@pytest.mark.parametrize("right", ["x", "x + z"])
+def test_zph_scales_out_of_step_after_a_stratum_in_which_nothing_varies(golden, right):
+    row = np.arange(30)
+    group = row % 3
+    data = pd.DataFrame({"time": row * 7 % 31 + 1, "x": row % 5 * (group > 0), "group": group})
+    m = coxph(f"Surv(time) ~ {right} + strata(group)", data.assign(z=row % 4 * (group > 1)))
+    with pytest.warns(RQuirkWarning, match="not scaled"):
+        residuals = m.cox_zph().y
+    golden(m, close("cox.zph(m)$y", lambda: residuals))

@@ -271,17 +271,19 @@ class Coxph(CoxPredictor):
         sets = hazards.sets
         name, g = transformed(transform, self._rows("cox_zph()").times, sets.time)
         table = score_tests(hazards, g, beta, blocks, flag("singledf", singledf))
-        residuals, variance = scaled_residuals(hazards, beta, blocks, self._strata_asked(None))
         # With start and stop times, R lists the events of a tie from the last row to the first.
         rows = sets.event_rows if self._rows("cox_zph()").times.start is None else -sets.event_rows
         order = np.lexsort((rows, sets.event_set))
+        residuals, variance = scaled_residuals(
+            hazards, beta, blocks, order, self._strata_asked(None)
+        )
         of_event, labels = sets.event_set[order], list(blocks)
         strata = pd.Categorical.from_codes(sets.stratum[of_event], list(own.strata or [""]))
         return CoxZph(
             table=table if flag("global_", global_) else table.iloc[:-1],
             x=g[of_event],
             time=sets.time[of_event],
-            y=pd.DataFrame(residuals[order], sets.time[of_event], labels),
+            y=pd.DataFrame(residuals, sets.time[of_event], labels),
             var=pd.DataFrame(variance, labels, labels),
             transform=name,
             strata=pd.Series(strata) if own.strata else None,

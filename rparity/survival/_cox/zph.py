@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rparity._core.arguments import choice, flag, strict, whole_number
-from rparity._core.errors import DataError
+from rparity._core.errors import DataError, RQuirkWarning, warn
 from rparity._core.regression.significance import chosen_places
 from rparity._core.regression.tables import coefficient_lines
 from rparity._core.results import Components, Printout
@@ -160,9 +160,9 @@ def _inverse(matrix: Floats, sizes: Floats | None = None) -> Floats:
 
 
 def scaled_residuals(
-    hazards: Hazards, beta: Floats, blocks: dict[str, Ints], strata: Ints
+    hazards: Hazards, beta: Floats, blocks: dict[str, Ints], order: Ints, strata: Ints
 ) -> tuple[Floats, Floats]:
-    """By block, for each of `event_rows`, and their covariance.
+    """By block, for each of `event_rows` in this `order`, and their covariance.
 
     A block of several columns stands for its linear predictor, whose coefficient is 1. The events
     of a stratum in which a block is constant say nothing of it, and get NaN.
@@ -172,15 +172,23 @@ def scaled_residuals(
         onto[own, place], levels[place] = (1, beta[own[0]]) if len(own) == 1 else (beta[own], 1)
     x, first_rows = hazards.model.x, np.unique(strata, return_index=True)[1]
     varies = summed_by_group(x != x[first_rows[strata]], strata) @ np.abs(onto) > 0
-    of_event = strata[sets.event_rows]
+    of_event = strata[sets.event_rows[order]]
     events = np.bincount(of_event, minlength=len(varies))
     shared = np.maximum((varies.T * events) @ varies, 1)
     per_event = onto.T @ hazards.information() @ onto / shared
-    residuals = hazards.schoenfeld() @ onto
+    residuals = hazards.schoenfeld()[order] @ onto
+    # R does not step over a stratum in which nothing varies, so later ones act on earlier events.
+    counted = of_event[varies.sum(axis=1)[of_event] > 0]
+    if not np.array_equal(counted, of_event[: len(counted)]):
+        warn(
+            "As in R, after a stratum in which no term varies, the last of cox_zph's residuals "
+            "are not scaled. The tests are right; for the plot, leave that stratum out.",
+            RQuirkWarning,
+        )
     patterns, kinds = np.unique(varies, axis=0, return_inverse=True)
     for kind, used in enumerate(patterns):
-        rows = kinds.ravel()[of_event] == kind
+        rows = np.flatnonzero(kinds.ravel()[counted] == kind)
         cells = np.ix_(rows, used)
         residuals[cells] = residuals[cells] @ _inverse(per_event[np.ix_(used, used)])
-        residuals[np.ix_(rows, ~used)] = np.nan if used.any() else 0
+        residuals[np.ix_(rows, ~used)] = np.nan
     return residuals + levels, _inverse(per_event)
