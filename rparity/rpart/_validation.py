@@ -3,13 +3,13 @@
 import itertools
 import math
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from rparity._core.errors import ArgumentError, RQuirkWarning, warn
 from rparity._core.random.sampling import draw_from_pool
 from rparity._core.random.stream import current_stream
+from rparity._core.runtime.job import started
 from rparity._core.runtime.threads import thread_count
 from rparity._core.values.arithmetic import plain_sum
 from rparity._core.values.arrays import Bools, Floats
@@ -100,10 +100,9 @@ class Validation:
             whole, *batches = grower.job.map(grower.grow, tasks)
         else:
             # A pool would take as long to start as it saves, but one more thread pays.
-            with ThreadPoolExecutor(1, "rparity") as helper:
-                last = helper.submit(grower.grow, tasks.pop(1))
-                whole, *batches = map(grower.grow, tasks)
-                batches.insert(0, last.result())
+            last = started(lambda: grower.grow(self.batches[-1]))
+            whole, *batches = map(grower.grow, [tasks[0], *tasks[2:]])
+            batches.insert(0, last.result())
         complexities = distinct_complexities(whole.store.nodes, grower.whole.alpha)
         if len(whole.store.nodes) == 1:
             return whole, np.zeros((2, len(complexities)))

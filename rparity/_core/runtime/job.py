@@ -1,11 +1,12 @@
 """A long computation: on threads, with progress on a terminal, and stopped by Ctrl-C."""
 
+import _thread
 import contextvars
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,23 @@ Result = TypeVar("Result")
 STOP, DONE = 0, 1
 _QUIET_SECONDS = 1.5
 _POLL_SECONDS = 0.1
+
+
+def started(task: Callable[[], Result]) -> Future[Result]:
+    """Begin a task of about a millisecond, which draws nothing, on a thread of its own.
+
+    A `threading.Thread` makes the caller wait for its start and its end, for half as long again.
+    """
+    future = Future[Result]()
+
+    def run() -> None:
+        try:
+            future.set_result(task())
+        except BaseException as error:
+            future.set_exception(error)
+
+    _thread.start_new_thread(run, ())
+    return future
 
 
 class Job:

@@ -98,7 +98,7 @@ class _Kernel(CPUDispatcher):
                 gc.enable()
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        on_main_thread = threading.current_thread() is threading.main_thread()
+        on_main_thread = threading.get_ident() == threading.main_thread().ident
         handler = signal.getsignal(signal.SIGINT) if on_main_thread else None
         if not callable(handler):
             return super().__call__(*arguments, **named)
