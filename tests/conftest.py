@@ -1,4 +1,5 @@
 import functools
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -48,6 +49,14 @@ def pytest_runtest_setup(item):
     for marker in item.iter_markers("live_r"):
         if reason := why_no_r(marker.args):
             (pytest.fail if item.config.getoption("require_r") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def _no_r_unless_marked(request, monkeypatch):
+    """So a machine with R finds the tests that would fail on one without."""
+    if not request.node.get_closest_marker("live_r") and os.environ.get("RPARITY_RECORD") != "1":
+        monkeypatch.setenv("RPARITY_RSCRIPT", "no-such-program")
+        monkeypatch.delenv("RPARITY_RSCRIPT_RWEKA", raising=False)
 
 
 @pytest.fixture(autouse=True)

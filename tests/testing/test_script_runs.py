@@ -191,14 +191,15 @@ def test_workers_of_xdist_share_one_run_and_one_file(tmp_path):
 
 
 def test_wrong_arguments(script, tmp_path):
+    unrun = script("", rscript=sys.executable)  # any program will do
     for make, message in [
         (lambda: RScript(tmp_path / "absent.R"), "no R script"),
         (lambda: script("", inputs=["absent.csv"]), "no file"),
         (lambda: script("", data=datasets.iris()), "must be a dict"),
         (lambda: script("", gold="a.json"), "Did you mean 'golden'"),
-        (lambda: script("").assert_equal("x", [1]), "Python's value comes first"),
-        (lambda: script("").assert_equal(1, "x", rtol=-1), "rtol"),
-        (lambda: script("").assert_equal(1, "x", rows_of=[1]), "rows_of"),
+        (lambda: unrun.assert_equal("x", [1]), "Python's value comes first"),
+        (lambda: unrun.assert_equal(1, "x", rtol=-1), "rtol"),
+        (lambda: unrun.assert_equal(1, "x", rows_of=[1]), "rows_of"),
     ]:
         with pytest.raises(ArgumentError, match=re.escape(message)):
             make()
